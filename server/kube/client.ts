@@ -44,6 +44,8 @@ export const isLoopback = (host: string) => /^(localhost|127(\.\d+){3}|\[?::1\]?
 /** Node writes header values as Latin-1, and the API server reads them as UTF-8. */
 const headerText = (text: string) => Buffer.from(text).toString('latin1');
 
+type Authentication = Omit<RequestOptions, 'headers'> & { headers?: OutgoingHttpHeaders };
+
 interface Shared {
   agent: http.Agent;
   clock: ClusterClock;
@@ -143,10 +145,8 @@ export class KubeClient {
     return new KubeError(0, `No answer from ${this.credentials.server.origin}: ${cause}`);
   }
 
-  private async authentication(): Promise<RequestOptions & { headers?: OutgoingHttpHeaders }> {
-    const own = (await this.credentials.requestOptions()) as RequestOptions & {
-      headers?: OutgoingHttpHeaders;
-    };
+  private async authentication(): Promise<Authentication> {
+    const own = (await this.credentials.requestOptions()) as Authentication;
     if (!this.identity) return own;
     if ('token' in this.identity) {
       // Our client certificate would win over the user's token, so only the trust settings go along.

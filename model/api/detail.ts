@@ -1,0 +1,161 @@
+import type { Resources } from '../quantity';
+import type { Row, RowRef } from '../row';
+import type { GateInfo } from './gates';
+
+export interface WriteView {
+  manager: string;
+  at: string | null;
+}
+
+export interface ConditionView {
+  type: string;
+  status: boolean;
+  reason: string;
+  message: string;
+  at: string | null;
+  /** Why it no longer describes the Workload, if it does not. */
+  stale: string | null;
+}
+
+export interface WorkloadView {
+  name: string;
+  uid: string;
+  active: boolean;
+  activeSetBy: WriteView | null;
+  heldByLabel: boolean;
+  conditions: ConditionView[];
+  checks: { name: string; state: string; message: string; at: string | null }[];
+  retries: number;
+  nextRetry: string | null;
+}
+
+export interface PodView {
+  name: string;
+  uid: string;
+  phase: string;
+  node: string | null;
+  /** Kueue's own included. */
+  gates: readonly string[];
+  problem: string | null;
+  terminating: boolean;
+  containers: readonly string[];
+  created: string;
+}
+
+export const PHASES = [
+  'held',
+  'queued',
+  'checks',
+  'gated',
+  'scheduling',
+  'starting',
+  'running',
+  'unknown',
+] as const;
+export type Phase = (typeof PHASES)[number];
+
+export interface Timeline {
+  /** In order, without gaps. The last one's `to` is `null` while it lasts. */
+  segments: { phase: Phase; from: string; to: string | null }[];
+  evictions: { at: string; reason: string }[];
+}
+
+export interface QueueChoice {
+  name: string;
+  clusterQueue: string;
+  /** Whether its quota could ever hold the job; `null` where that cannot be told. */
+  fits: boolean | null;
+  /** Why it would not admit the job. */
+  problem: string | null;
+}
+
+export interface QuotaNeed {
+  resource: string;
+  flavor: string | null;
+  requested: string | null;
+  /** How much more must become free. */
+  lacking: string | null;
+  /** For `never-fits`: the most that the queue could ever give. */
+  largest: string | null;
+}
+
+export const MAX_PODS_SHOWN = 200;
+
+export interface Evidence {
+  nextStep: string | null;
+  likelyCause: string | null;
+  ownership: {
+    statusWriters: WriteView[];
+    ignoredLabel: string | null;
+    parent: { kind: string; name: string } | null;
+  };
+  activeness: {
+    label: string | null;
+    /** Such as a value that is not understood, or why the label is not being enforced. */
+    labelProblem: string | null;
+    /** `spec.suspend`, where it can be seen. */
+    suspended: boolean | null;
+    suspendSetBy: WriteView | null;
+    /** `job` is `null` where the preemptor is gone or may not be seen. */
+    preemptedBy: { job: RowRef | null; reason: string; at: string | null } | null;
+  };
+  /** The one that the verdict rests on comes first. */
+  workloads: WorkloadView[];
+  gates: (GateInfo & { pods: number; inTemplate: boolean })[];
+  /** Troubled Pods first, up to `MAX_PODS_SHOWN` of `podTotal`. */
+  pods: PodView[];
+  podTotal: number;
+  needs: QuotaNeed[];
+  timeline: Timeline;
+  /** The namespace's other queues. */
+  queueChoices: QueueChoice[];
+  priorityChoices: { name: string; value: number }[];
+}
+
+/** `GET /api/v1/jobs/{namespace}/{kind}/{name}`, with an optional `?uid=`. */
+export interface JobDetail extends Row {
+  evidence: Evidence;
+}
+
+/** `…/position`. 404 for a job that waits in no ClusterQueue. */
+export interface QueuePosition {
+  clusterQueue: string;
+  /** 1 is next. */
+  position: number;
+  /** Computed by Gatehouse from the jobs that the user may see, because Kueue's visibility API did not answer. */
+  estimated: boolean;
+  /** The nearest few of those that the user may see. */
+  ahead: RowRef[];
+  /** The largest holders of what it needs. */
+  holders: (RowRef & { requests: Resources; idle: boolean })[];
+}
+
+/** `…/events`: of the job, its Workloads and its Pods, newest first. */
+export interface JobEvents {
+  events: {
+    uid: string;
+    type: string;
+    reason: string;
+    message: string;
+    object: { kind: string; name: string };
+    source: string;
+    count: number;
+    at: string | null;
+    /** Gatehouse's record of an action. */
+    audit: boolean;
+  }[];
+}
+
+/** `…/manifests`: the job and its Workloads, or with `?pod=NAME` that Pod. */
+export interface JobManifests {
+  manifests: {
+    kind: string;
+    name: string;
+    yaml: string | null;
+    managedFieldsYaml: string | null;
+    problem: string | null;
+  }[];
+}
+
+/** `…/logs?pod=&container=&previous=&follow=&tailLines=` answers in plain text, within these bounds. */
+export const LOG_LIMITS = { defaultLines: 500, maxLines: 5000, maxBytes: 5 * 2 ** 20 };

@@ -1,0 +1,42 @@
+import type { Row, RowRef } from '../row';
+import type { Facet } from './query';
+
+/** Per value, how many rows there would be with that value as the facet's only filter. */
+export type Facets = Record<Facet, Record<string, number>>;
+
+/** `GET /api/v1/jobs`, and the stream's `snapshot`. */
+export interface JobsPage {
+  total: number;
+  rows: Row[];
+  facets: Facets;
+}
+
+/** The stream's `delta`. */
+export interface JobsDelta {
+  total: number;
+  /** UIDs that left the window. */
+  removed: string[];
+  /** Rows that entered the window or changed, whole and in order. */
+  rows: Row[];
+  /** Where in the window each of `rows` now stands. */
+  positions: number[];
+  /** Only the counts that changed; 0 for a value that is gone. */
+  facets: Partial<Facets>;
+}
+
+/** `GET /api/v1/targets`: everything that matches a filter, for a bulk action. */
+export interface TargetList {
+  targets: RowRef[];
+}
+
+export function applyDelta(page: JobsPage, delta: JobsDelta): JobsPage {
+  const replaced = new Set([...delta.removed, ...delta.rows.map((row) => row.uid)]);
+  const rows = page.rows.filter((row) => !replaced.has(row.uid));
+  delta.rows.forEach((row, index) => rows.splice(delta.positions[index] ?? rows.length, 0, row));
+  const facets = { ...page.facets };
+  for (const [facet, changed] of Object.entries(delta.facets) as [Facet, Record<string, number>][]) {
+    const counts = Object.entries({ ...facets[facet], ...changed });
+    facets[facet] = Object.fromEntries(counts.filter(([, count]) => count > 0));
+  }
+  return { total: delta.total, rows, facets };
+}

@@ -1,0 +1,128 @@
+/** The table's view, as it stands in the page's URL and in the API's. */
+import { UserError } from '../errors';
+import { NOTES } from '../verdict/notes';
+import { REASONS } from '../verdict/reasons';
+import { STATES } from '../verdict/states';
+
+/** Filters that take a comma list, and are counted. */
+export const FACETS = [
+  'state',
+  'reason',
+  'namespace',
+  'kind',
+  'owner',
+  'queue',
+  'clusterQueue',
+  'gate',
+  'note',
+] as const;
+export type Facet = (typeof FACETS)[number];
+
+/** As a filter's value: rows that have none. */
+export const NONE = '-';
+
+export const SORT_FIELDS = [
+  'state',
+  'name',
+  'namespace',
+  'kind',
+  'reason',
+  'holder',
+  'owner',
+  'queue',
+  'priority',
+  'pods',
+  'since',
+  'created',
+] as const;
+export type SortField = (typeof SORT_FIELDS)[number];
+/** A leading `-` reverses. */
+export type Sort = SortField | `-${SortField}`;
+
+export interface Filter extends Partial<Record<Facet, readonly string[]>> {
+  /** Words that must all appear in the name, namespace, kind, reason, summary, holder, owner, queue or gates. */
+  q?: string;
+  /** One exact value, commas included. */
+  holder?: string;
+  idle?: boolean;
+  createdBefore?: string;
+  createdAfter?: string;
+}
+
+export interface JobsQuery {
+  filter: Filter;
+  sort: Sort;
+  offset: number;
+  limit: number;
+}
+
+export const DEFAULT_LIMIT = 100;
+export const MAX_LIMIT = 500;
+const MAX_SEARCH_LENGTH = 500;
+
+const VOCABULARY: Partial<Record<Facet, readonly string[]>> = {
+  state: STATES,
+  reason: [...Object.keys(REASONS), NONE],
+  note: [...Object.keys(NOTES), NONE],
+};
+
+export function oneOf<T extends string>(name: string, value: string, allowed: readonly T[]): T {
+  const found = allowed.find((candidate) => candidate === value);
+  if (found === undefined)
+    throw new UserError(`${name} cannot be "${value}". Use one of: ${allowed.join(', ')}.`);
+  return found;
+}
+
+export function wholeNumber(name: string, text: string, max: number): number {
+  if (!/^\d+$/.test(text) || Number(text) > max)
+    throw new UserError(`${name} must be a whole number from 0 to ${max}.`);
+  return Number(text);
+}
+
+/** With no zone, the same text would mean another time on each machine. */
+export function parseTime(name: string, text: string): number {
+  const time = /^\d{4}-\d\d-\d\dT.+(Z|[+-]\d\d:\d\d)$/i.test(text) ? Date.parse(text) : NaN;
+  if (Number.isNaN(time)) throw new UserError(`${name} must be a time such as 2027-01-02T15:04:05Z.`);
+  return time;
+}
+
+/** Equal filters come out equal, whatever the order of their values. Throws `UserError`. */
+export function parseFilter(params: URLSearchParams): Filter {
+  const filter: Filter = {};
+  for (const facet of FACETS) {
+    const given = params.getAll(facet).flatMap((list) => list.split(','));
+    const values = [...new Set(given.map((value) => value.trim()).filter(Boolean))].sort();
+    const allowed = VOCABULARY[facet];
+    if (allowed) for (const value of values) oneOf(facet, value, allowed);
+    if (values.length > 0) filter[facet] = values;
+  }
+  const q = params.get('q')?.trim();
+  if (q && q.length > MAX_SEARCH_LENGTH)
+    throw new UserError(`q must be at most ${MAX_SEARCH_LENGTH} characters.`);
+  if (q) filter.q = q;
+  const holder = params.get('holder');
+  if (holder) filter.holder = holder;
+  const idle = params.get('idle');
+  if (idle) filter.idle = oneOf('idle', idle, ['true', 'false']) === 'true';
+  for (const bound of ['createdBefore', 'createdAfter'] as const) {
+    const text = params.get(bound);
+    if (text) filter[bound] = new Date(parseTime(bound, text)).toISOString();
+  }
+  return filter;
+}
+
+const SORTS = SORT_FIELDS.flatMap((field): Sort[] => [field, `-${field}`]);
+
+export function parseJobsQuery(params: URLSearchParams): JobsQuery {
+  return {
+    filter: parseFilter(params),
+    sort: oneOf('sort', params.get('sort') || 'state', SORTS),
+    offset: wholeNumber('offset', params.get('offset') || '0', 1e9),
+    limit: wholeNumber('limit', params.get('limit') || String(DEFAULT_LIMIT), MAX_LIMIT),
+  };
+}
+
+export function filterParams(filter: Filter): URLSearchParams {
+  const given = Object.entries(filter).map(([name, value]) => [name, String(value ?? '')]);
+  return new URLSearchParams(given.filter(([, value]) => value !== ''));
+}
