@@ -1,0 +1,102 @@
+// The kinds that the stand-in starts and stops: Jobs and single Pods.
+import {
+  KUEUE_ADMISSION_GATE,
+  KUEUE_GROUP,
+  QUEUE_LABEL,
+  POD_GROUP_NAME,
+  WORKLOAD_ANNOTATION,
+} from '@/model/names';
+import { isTrue } from '../conditions';
+import type { Job, Manifest, Pod, PodTemplate } from '../objects';
+import type { Write } from '../reconciler';
+import { MANAGED_LABEL, type Cluster, type PodSet, type Workload } from './objects';
+
+export interface Owner {
+  object: Manifest;
+  podSet: PodSet;
+  suspended: boolean;
+  hasPods: boolean;
+  podsReady: boolean;
+  outcome?: { reason: 'Succeeded' | 'Failed'; message: string };
+  start(workload: Workload): Write;
+  /** The next write towards having stopped, if one is left. */
+  stop(evicted: boolean): Write | undefined;
+}
+
+function admitted(metadata: PodTemplate['metadata'], workload: Workload) {
+  return {
+    labels: {
+      ...metadata?.labels,
+      [`${KUEUE_GROUP}/podset`]: 'main',
+      [`${KUEUE_GROUP}/local-queue-name`]: workload.spec.queueName ?? '',
+      [`${KUEUE_GROUP}/cluster-queue-name`]: workload.status?.admission?.clusterQueue ?? '',
+    },
+    annotations: { ...metadata?.annotations, [WORKLOAD_ANNOTATION]: workload.metadata.name },
+  };
+}
+
+function jobOwner(job: Job): Owner {
+  const { spec, status = {} } = job;
+  const count = Math.min(spec.parallelism ?? 1, spec.completions ?? Infinity);
+  const end = status.conditions?.find(
+    (each) => ['Complete', 'Failed'].includes(each.type) && each.status === 'True',
+  );
+  const update = (change: Partial<Job['spec']>): Write => ({
+    verb: 'update',
+    object: { ...job, spec: { ...spec, ...change } },
+  });
+  // A Job's template may change only while it has no start time.
+  const forgetStart: Write | undefined = status.startTime
+    ? { verb: 'status', object: { ...job, status: { ...status, startTime: undefined } } }
+    : undefined;
+  return {
+    object: job,
+    podSet: { name: 'main', count, template: { spec: spec.template.spec } },
+    suspended: spec.suspend === true,
+    hasPods: Boolean(status.active),
+    podsReady: (status.ready ?? 0) + (status.succeeded ?? 0) >= count,
+    outcome: end && { reason: end.type === 'Complete' ? 'Succeeded' : 'Failed', message: end.message ?? '' },
+    start: (workload) =>
+      forgetStart ??
+      update({
+        suspend: false,
+        template: { ...spec.template, metadata: admitted(spec.template.metadata, workload) },
+      }),
+    stop: () => (spec.suspend ? forgetStart : update({ suspend: true })),
+  };
+}
+
+function podOwner(pod: Pod): Owner {
+  const gates = pod.spec.schedulingGates ?? [];
+  const suspended = gates.some(({ name }) => name === KUEUE_ADMISSION_GATE);
+  const phase = pod.status?.phase;
+  return {
+    object: pod,
+    podSet: { name: 'main', count: 1, template: { spec: { ...pod.spec, nodeName: undefined } } },
+    suspended,
+    hasPods: phase === 'Running',
+    podsReady: isTrue(pod, 'Ready'),
+    outcome: phase === 'Succeeded' || phase === 'Failed' ? { reason: phase, message: '' } : undefined,
+    start: (workload) => ({
+      verb: 'update',
+      object: {
+        ...pod,
+        metadata: { ...pod.metadata, ...admitted(pod.metadata, workload) },
+        spec: { ...pod.spec, schedulingGates: gates.filter(({ name }) => name !== KUEUE_ADMISSION_GATE) },
+      },
+    }),
+    // A gate cannot be put back, so a Pod is stopped by deleting it.
+    stop: (evicted) => (evicted || !suspended ? { verb: 'delete', object: pod } : undefined),
+  };
+}
+
+export function ownersIn({ jobs, pods }: Cluster): Owner[] {
+  const singlePods = pods.filter(
+    ({ metadata: { labels, annotations } }) =>
+      labels?.[MANAGED_LABEL] && !labels[POD_GROUP_NAME] && !annotations?.[POD_GROUP_NAME],
+  );
+  const queuedJobs = jobs.filter((job) => job.metadata.labels?.[QUEUE_LABEL]);
+  return [...queuedJobs.map(jobOwner), ...singlePods.map(podOwner)].filter(
+    ({ object }) => !object.metadata.deletionTimestamp,
+  );
+}

@@ -1,0 +1,105 @@
+// What Kueue's job reconciler does: keep an owner and its Workload in step.
+import { createHash } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
+import {
+  ADMISSION_GATED_BY,
+  KUEUE_GROUP,
+  JOB_UID_LABEL,
+  PRIORITY_CLASS_LABEL,
+  QUEUE_LABEL,
+} from '@/model/names';
+import { condition, isTrue, withConditions } from '../conditions';
+import type { Write } from '../reconciler';
+import { API_VERSION, named, TIME_LIMIT_LABEL, type Cluster, type Workload } from './objects';
+import type { Owner } from './owners';
+import { finish, holdsQuota, release } from './transitions';
+
+/** Undefined while the owner names a priority class that does not exist. */
+function priorityOf({ object }: Owner, cluster: Cluster): Workload['spec'] | undefined {
+  const name = object.metadata.labels?.[PRIORITY_CLASS_LABEL];
+  if (!name) return {};
+  const found = named(cluster.priorityClasses, name);
+  return found && { priority: found.value, priorityClassRef: { group: KUEUE_GROUP, kind: found.kind, name } };
+}
+
+function newWorkload(owner: Owner, cluster: Cluster): Workload | undefined {
+  const priority = priorityOf(owner, cluster);
+  if (!priority) return undefined;
+  const { apiVersion, kind, metadata } = owner.object;
+  const { name, namespace, uid = '', labels = {}, annotations = {} } = metadata;
+  const suffix = createHash('sha256').update(uid).digest('hex').slice(0, 5);
+  return {
+    apiVersion: API_VERSION,
+    kind: 'Workload',
+    metadata: {
+      name: `${kind.toLowerCase()}-${name}-${suffix}`,
+      namespace,
+      labels: { [JOB_UID_LABEL]: uid },
+      annotations: annotations[ADMISSION_GATED_BY]
+        ? { [ADMISSION_GATED_BY]: annotations[ADMISSION_GATED_BY] }
+        : undefined,
+      ownerReferences: [{ apiVersion, kind, name, uid, controller: true, blockOwnerDeletion: true }],
+    },
+    spec: {
+      queueName: labels[QUEUE_LABEL],
+      podSets: [owner.podSet],
+      maximumExecutionTimeSeconds: Number(labels[TIME_LIMIT_LABEL]) || undefined,
+      priority: 0,
+      ...priority,
+    },
+  };
+}
+
+/** Creates the missing Workload, or starts or stops the owner as its Workload says. */
+export function steerOwner(
+  owner: Owner,
+  workload: Workload | undefined,
+  cluster: Cluster,
+): Write | undefined {
+  if (owner.outcome || (workload && isTrue(workload, 'Finished'))) return undefined;
+  if (!workload) {
+    const object = owner.hasPods ? undefined : newWorkload(owner, cluster);
+    return owner.stop(false) ?? (object && { verb: 'create', object });
+  }
+  const evicted = isTrue(workload, 'Evicted');
+  if (evicted || !isTrue(workload, 'Admitted')) return owner.stop(evicted);
+  return owner.suspended && !owner.object.metadata.annotations?.[ADMISSION_GATED_BY]
+    ? owner.start(workload)
+    : undefined;
+}
+
+function followEdits(workload: Workload, owner: Owner, cluster: Cluster): Workload {
+  const { labels = {}, annotations = {} } = owner.object.metadata;
+  const { [ADMISSION_GATED_BY]: gates, ...others } = workload.metadata.annotations ?? {};
+  if (gates && gates !== annotations[ADMISSION_GATED_BY]) {
+    const left = annotations[ADMISSION_GATED_BY]
+      ? { [ADMISSION_GATED_BY]: annotations[ADMISSION_GATED_BY] }
+      : undefined;
+    return { ...workload, metadata: { ...workload.metadata, annotations: { ...others, ...left } } };
+  }
+  const spec = { ...workload.spec, ...priorityOf(owner, cluster) };
+  if (!holdsQuota(workload)) {
+    if (spec.podSets?.[0]?.count !== owner.podSet.count) spec.podSets = [owner.podSet];
+    // Kueue does not carry a new queue to an evicted Workload.
+    if (!isTrue(workload, 'Evicted')) spec.queueName = labels[QUEUE_LABEL];
+  }
+  return isDeepStrictEqual(spec, workload.spec) ? workload : { ...workload, spec };
+}
+
+/** The Workload after one step of following its owner; the very same one if it is up to date. */
+export function followOwner(workload: Workload, owner: Owner, cluster: Cluster, now: number): Workload {
+  if (owner.outcome) return finish(workload, owner.outcome.reason, owner.outcome.message, now);
+  const edited = followEdits(workload, owner, cluster);
+  if (edited !== workload) return edited;
+  if (holdsQuota(workload) && isTrue(workload, 'Evicted') && owner.suspended && !owner.hasPods) {
+    return release(workload, now);
+  }
+  const started = isTrue(workload, 'Admitted') && (owner.podsReady || isTrue(workload, 'PodsReady'));
+  return withConditions(
+    workload,
+    now,
+    started
+      ? condition('PodsReady', true, 'Started', 'All pods reached readiness and the workload is running')
+      : condition('PodsReady', false, 'WaitForStart', 'Not all pods are ready or succeeded'),
+  );
+}

@@ -1,0 +1,69 @@
+import { isTrue, withConditions, withStatus } from '../conditions';
+import { toMilli, toQuantity } from './amounts';
+import { Ledger } from './ledger';
+import {
+  named,
+  type Cluster,
+  type ClusterQueue,
+  type FlavorUsage,
+  type LocalQueue,
+  type Workload,
+} from './objects';
+import { clusterQueueActive, flavorsOf, localQueueActive, queuesOf } from './queues';
+import { isQueued } from './scheduler';
+import { holdsQuota } from './transitions';
+
+function usage(
+  queue: ClusterQueue | undefined,
+  workloads: Workload[],
+  withBorrowed: boolean,
+): FlavorUsage[] | undefined {
+  if (!queue?.spec.resourceGroups?.length) return undefined;
+  const ledger = new Ledger(workloads);
+  return flavorsOf(queue).map((flavor) => ({
+    name: flavor.name,
+    resources: flavor.resources.map(({ name, nominalQuota }) => {
+      const total = ledger.used(queue.metadata.name, flavor.name, name);
+      const borrowed = toQuantity(name, Math.max(0, total - toMilli(nominalQuota)));
+      return { name, total: toQuantity(name, total), ...(withBorrowed && { borrowed }) };
+    }),
+  }));
+}
+
+function figures(queue: ClusterQueue | undefined, workloads: Workload[], withBorrowed: boolean) {
+  const reserving = workloads.filter(holdsQuota);
+  const admitted = reserving.filter((workload) => isTrue(workload, 'Admitted'));
+  return {
+    pendingWorkloads: workloads.filter(isQueued).length,
+    reservingWorkloads: reserving.length,
+    admittedWorkloads: admitted.length,
+    flavorsReservation: usage(queue, reserving, withBorrowed),
+    flavorsUsage: usage(queue, admitted, withBorrowed),
+  };
+}
+
+export function clusterQueueStatus(queue: ClusterQueue, cluster: Cluster, now: number): ClusterQueue {
+  const own = cluster.workloads.filter(
+    (each) =>
+      (each.status?.admission?.clusterQueue ?? queuesOf(each, cluster).local?.spec.clusterQueue) ===
+      queue.metadata.name,
+  );
+  return withConditions(
+    withStatus(queue, figures(queue, own, true)),
+    now,
+    clusterQueueActive(queue, cluster),
+  );
+}
+
+export function localQueueStatus(queue: LocalQueue, cluster: Cluster, now: number): LocalQueue {
+  const { name, namespace } = queue.metadata;
+  const own = cluster.workloads.filter(
+    ({ metadata, spec }) => metadata.namespace === namespace && spec.queueName === name,
+  );
+  const clusterQueue = named(cluster.clusterQueues, queue.spec.clusterQueue);
+  return withConditions(
+    withStatus(queue, figures(clusterQueue, own, false)),
+    now,
+    localQueueActive(queue, cluster),
+  );
+}

@@ -1,0 +1,84 @@
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { KUEUE_GROUP } from '@/model/names';
+import type { KubeClient } from '@/server/kube/client';
+import { createCertificate, type Certificate } from '../certificate';
+import type { Workspace } from '../control-plane/workspace';
+import { freePort, LOOPBACK } from '../loopback';
+import type { Running } from '../reconciler';
+import { CRDS_PATH } from './crds';
+import { API_VERSION, type WaitForPodsReady } from './objects';
+import { jobsAreSuspendedOnCreation, registerHooks, type Hook } from './webhooks';
+
+const NAMESPACE = 'kueue-system';
+const CONVERTED = ['localqueues', 'clusterqueues', 'workloads', 'cohorts', 'multikueueclusters'];
+
+function hooks(verb: 'mutate' | 'validate'): Hook[] {
+  const hook = (apiVersion: string, kind: string, queuedOnly = false): Hook => ({
+    path: `/${verb}-${apiVersion === 'v1' ? '-v1' : apiVersion.replaceAll(/[./]/g, '-')}-${kind}`,
+    apiVersion,
+    resources: verb === 'validate' && kind === 'workload' ? ['workloads', 'workloads/status'] : [`${kind}s`],
+    operations: verb === 'mutate' ? ['CREATE'] : ['CREATE', 'UPDATE'],
+    queuedOnly,
+  });
+  const ownKinds = ['workload', 'clusterqueue', 'resourceflavor'].map((kind) => hook(API_VERSION, kind));
+  return [hook('batch/v1', 'job'), hook('v1', 'pod', true), ...ownKinds];
+}
+
+function configuration(
+  port: number,
+  certDir: string,
+  { timeoutSeconds, ...requeuingStrategy }: WaitForPodsReady,
+) {
+  return {
+    apiVersion: `config.${API_VERSION}`,
+    kind: 'Configuration',
+    namespace: NAMESPACE,
+    webhook: { host: LOOPBACK, port, certDir },
+    health: { healthProbeBindAddress: '0' },
+    metrics: { bindAddress: '0' },
+    // The visibility server would write its certificate to /visibility.
+    featureGates: { VisibilityOnDemand: false },
+    leaderElection: { leaderElect: false },
+    clientConnection: { qps: 500, burst: 1000 },
+    integrations: { frameworks: ['batch/job', 'pod'] },
+    waitForPodsReady: { timeout: `${timeoutSeconds}s`, requeuingStrategy },
+  };
+}
+
+/** Without its own certificate management Kueue reads /etc/kueue, so leave that on and hand it a Secret that it accepts. */
+async function storeCertificate(client: KubeClient, { cert, key }: Certificate): Promise<void> {
+  await client.create('/api/v1/namespaces', { metadata: { name: NAMESPACE } });
+  await client.create(`/api/v1/namespaces/${NAMESPACE}/secrets`, {
+    metadata: { name: 'kueue-webhook-server-cert' },
+    stringData: { 'ca.crt': cert, 'ca.key': key, 'tls.crt': cert, 'tls.key': key },
+  });
+}
+
+/** Sets the cluster up for a real Kueue, and returns the function that starts it. */
+export async function prepareRealKueue(
+  binary: string,
+  { client, workspace, kubeconfig }: { client: KubeClient; workspace: Workspace; kubeconfig: string },
+  waitForPodsReady: WaitForPodsReady,
+): Promise<() => Promise<Running>> {
+  const port = await freePort();
+  const certDir = join(workspace.dir, 'kueue');
+  const certificate = await createCertificate(certDir, [`kueue-webhook-service.${NAMESPACE}.svc`], 'rsa');
+  const server = { origin: `https://${LOOPBACK}:${port}`, caBundle: certificate.caBundle };
+  const configFile = join(certDir, 'config.json');
+  await writeFile(configFile, JSON.stringify(configuration(port, certDir, waitForPodsReady)));
+  await storeCertificate(client, certificate);
+  await registerHooks(client, 'Mutating', server, hooks('mutate'));
+  await registerHooks(client, 'Validating', server, hooks('validate'));
+  const clientConfig = { url: `${server.origin}/convert`, caBundle: server.caBundle };
+  const conversion = { strategy: 'Webhook', webhook: { conversionReviewVersions: ['v1'], clientConfig } };
+  for (const plural of CONVERTED) {
+    await client.patch(`${CRDS_PATH}/${plural}.${KUEUE_GROUP}`, 'merge', { spec: { conversion } });
+  }
+
+  return async () => {
+    const kueue = workspace.run('kueue', binary, [`--config=${configFile}`, `--kubeconfig=${kubeconfig}`]);
+    await kueue.ready(() => jobsAreSuspendedOnCreation(client));
+    return kueue;
+  };
+}

@@ -1,0 +1,70 @@
+// The changes that Kueue makes to a Workload's status, in its words.
+import { condition, conditionOf, isTrue, withConditions, withStatus } from '../conditions';
+import { timestamp } from '../objects';
+import type { Admission, Workload } from './objects';
+
+export const isActive = (workload: Workload) => workload.spec.active !== false;
+
+export const holdsQuota = (workload: Workload) =>
+  isTrue(workload, 'QuotaReserved') && !isTrue(workload, 'Finished');
+
+export const secondsAdmitted = (workload: Workload, now: number) =>
+  (now - Date.parse(conditionOf(workload, 'Admitted')?.lastTransitionTime ?? '')) / 1000;
+
+export function reserve(workload: Workload, admission: Admission, now: number): Workload {
+  const over = ['Evicted', 'Preempted']
+    .filter((type) => isTrue(workload, type))
+    .map((type) =>
+      condition(type, false, 'QuotaReserved', `Previously: ${conditionOf(workload, type)?.message}`),
+    );
+  const message = `Quota reserved in ClusterQueue ${admission.clusterQueue}`;
+  const reserved = condition('QuotaReserved', true, 'QuotaReserved', message);
+  return admitIfChecked(withConditions(withStatus(workload, { admission }), now, reserved, ...over), now);
+}
+
+export function admitIfChecked(workload: Workload, now: number): Workload {
+  if (workload.status?.admissionChecks?.some(({ state }) => state !== 'Ready')) return workload;
+  return withConditions(workload, now, condition('Admitted', true, 'Admitted', 'The workload is admitted'));
+}
+
+export function unreserve(workload: Workload, reason: string, message: string, now: number): Workload {
+  const freed = withStatus(workload, { admission: undefined });
+  const pending = withConditions(freed, now, condition('QuotaReserved', false, reason, message));
+  if (!isTrue(workload, 'Admitted')) return pending;
+  const past = workload.status?.accumulatedPastExecutionTimeSeconds ?? 0;
+  return withConditions(
+    withStatus(pending, {
+      accumulatedPastExecutionTimeSeconds: past + Math.floor(secondsAdmitted(workload, now)),
+    }),
+    now,
+    condition('Admitted', false, 'NoReservation', 'The workload has no reservation'),
+  );
+}
+
+export function evict(workload: Workload, reason: string, message: string, now: number): Workload {
+  const admissionChecks = workload.status?.admissionChecks?.map((check) =>
+    check.state === 'Pending'
+      ? check
+      : {
+          name: check.name,
+          state: 'Pending',
+          message: `Reset to Pending after eviction. Previously: ${check.state}`,
+          lastTransitionTime: timestamp(now),
+        },
+  );
+  return withConditions(
+    withStatus(workload, { admissionChecks }),
+    now,
+    condition('Evicted', true, reason, message),
+  );
+}
+
+/** Gives back the quota of an evicted Workload whose Pods are gone. Only a preempted one queues again at once. */
+export function release(workload: Workload, now: number): Workload {
+  const { reason = '', message = '' } = conditionOf(workload, 'Evicted') ?? {};
+  const requeued = condition('Requeued', reason === 'Preempted', reason, message);
+  return withConditions(unreserve(workload, 'Pending', message, now), now, requeued);
+}
+
+export const finish = (workload: Workload, reason: string, message: string, now: number) =>
+  withConditions(workload, now, condition('Finished', true, reason, message));
