@@ -1,0 +1,30 @@
+'use client';
+
+import { createContext, lazy, type ReactNode, Suspense, use, useMemo, useState } from 'react';
+import type { FlowRequest } from './flow-request';
+
+const ActionDialog = lazy(() => import('./action-dialog'));
+
+interface ActionFlow {
+  /** Opens the dialog that previews, confirms and applies the action, and follows it until the cluster shows it. */
+  start: (request: FlowRequest) => void;
+}
+
+const FlowContext = createContext<ActionFlow | null>(null);
+
+export function ActionFlowProvider({ children }: { children: ReactNode }) {
+  const [request, setRequest] = useState<FlowRequest | null>(null);
+  const flow = useMemo(() => ({ start: setRequest }), []);
+  return (
+    <FlowContext value={flow}>
+      {children}
+      <Suspense>{request && <ActionDialog request={request} onClose={() => setRequest(null)} />}</Suspense>
+    </FlowContext>
+  );
+}
+
+export function useActionFlow(): ActionFlow {
+  const flow = use(FlowContext);
+  if (!flow) throw new Error('ActionFlowProvider is missing.');
+  return flow;
+}

@@ -1,0 +1,73 @@
+import { useQuery } from '@tanstack/react-query';
+import { useLayoutEffect, useSyncExternalStore } from 'react';
+import type { Grouping } from '@/model/api/overview';
+import type { JobsQuery } from '@/model/api/query';
+import type { StreamView } from '@/model/api/stream';
+import { getJson } from './api';
+import { useStreamClient } from './live-provider';
+import type { Needs } from './needs';
+import type { StreamClient } from './stream-client';
+
+const nothingYet = () => undefined;
+
+/** `select` must return something the client holds, or a primitive. `undefined` until the stream has said. */
+export function useLive<T>(select: (client: StreamClient) => T): T | undefined {
+  const client = useStreamClient();
+  return useSyncExternalStore<T | undefined>(client.subscribe, () => select(client), nothingYet);
+}
+
+function useNeeds(needs: Needs) {
+  const client = useStreamClient();
+  const text = JSON.stringify(needs);
+  useLayoutEffect(() => client.declare(JSON.parse(text) as Needs), [client, text]);
+}
+
+/** Its `now` is empty: use `useLive((client) => client.now())`, or `Age`. */
+export const useStatus = () => useLive((client) => client.data.status);
+
+export const useLink = () => useLive((client) => client.link);
+
+/** False in read-only mode, for a snapshot, and until the status is known. */
+export const useCanAct = () => useLive((client) => client.data.status?.readOnly === false) ?? false;
+
+export function useView<V extends StreamView>(view: V) {
+  useNeeds({ views: [view] });
+  return useLive((client) => client.data[view]);
+}
+
+/** Keeps the previous window until the new one comes. */
+export function useJobs(jobs: JobsQuery) {
+  useNeeds({ jobs });
+  return useLive((client) => client.data.jobs);
+}
+
+/** Of the rows that `useJobs` selects. */
+export function useGroups(by: Grouping) {
+  useNeeds({ by });
+  return useLive(({ data }) => (data.groups?.by === by ? data.groups : undefined));
+}
+
+/** `null` while there is no such job. */
+export function useJob(job: string) {
+  useNeeds({ job });
+  return useLive(({ data }) => (data.job?.key === job ? data.job.detail : undefined));
+}
+
+export function useQueueJobs(clusterQueue: string | null) {
+  useNeeds({ queueJobs: clusterQueue ?? undefined });
+  return useLive(({ data }) => (data.queueJobs?.clusterQueue === clusterQueue ? data.queueJobs : undefined));
+}
+
+/** For what the stream does not carry. A change of `version` fetches again, and keeps the old answer meanwhile. */
+export function useApi<T>(
+  path: string,
+  options: { version?: unknown; everyMs?: number; enabled?: boolean } = {},
+) {
+  return useQuery<T>({
+    queryKey: [path, options.version],
+    queryFn: ({ signal }) => getJson<T>(path, signal),
+    placeholderData: (previous, query) => (query?.queryKey[0] === path ? previous : undefined),
+    refetchInterval: options.everyMs,
+    enabled: options.enabled,
+  });
+}

@@ -1,0 +1,28 @@
+import type { Grouping } from '@/model/api/overview';
+import { filterParams, type JobsQuery } from '@/model/api/query';
+import type { StreamView } from '@/model/api/stream';
+
+/** What a part of the page wants from the tab's one stream. */
+export interface Needs {
+  jobs?: JobsQuery;
+  /** Groups the rows that `jobs` selects. */
+  by?: Grouping;
+  views?: readonly StreamView[];
+  job?: string;
+  queueJobs?: string;
+}
+
+/** Views add up. For the rest the stream has one place each, which the last to ask gets. */
+export function mergeNeeds(all: Iterable<Needs>): Needs {
+  const list = [...all];
+  const views = [...new Set(list.flatMap((needs) => needs.views ?? []))].sort();
+  return Object.assign({}, ...list, { views }) as Needs;
+}
+
+export function streamParams({ jobs, by, views, job, queueJobs }: Needs): URLSearchParams {
+  const params = filterParams(jobs?.filter ?? {});
+  const rest = { sort: jobs?.sort, offset: jobs?.offset, by, views: views?.join(','), job, queueJobs };
+  for (const [name, value] of Object.entries(rest)) if (value) params.set(name, String(value));
+  params.set('limit', String(jobs?.limit ?? 0));
+  return params;
+}

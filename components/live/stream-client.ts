@@ -1,0 +1,189 @@
+/**
+ * The tab's one stream. It knows neither React nor the DOM.
+ * Guarantees: the last data is kept through any failure; `link` is `live` only while the server is being heard;
+ * nothing is sent after a 401.
+ */
+import { createParser } from 'eventsource-parser';
+import { PING_MS } from '@/model/api/stream';
+import { firstLine } from '@/model/errors';
+import { ApiError } from './api';
+import { applyEvent, keepNeeded, type LiveData, type StreamEvent } from './live-data';
+import { mergeNeeds, type Needs, streamParams } from './needs';
+import type { StreamSlot } from './stream-slot';
+
+const SILENCE_MS = 2 * PING_MS + 250;
+const GIVE_UP_MS = 5 * PING_MS;
+const POLL_MS = 1500;
+const TICK_MS = 500;
+const RETRY_MS = { first: 250, most: 8000 };
+
+export type Link =
+  | { state: 'connecting' | 'live' | 'signed-out' }
+  /** `since` is on the server's clock, and `null` if it was never heard. */
+  | { state: 'broken'; since: string | null; problem: string };
+
+export type OpenStream = (params: URLSearchParams, signal: AbortSignal) => AsyncIterable<string>;
+
+export class StreamClient {
+  data: LiveData = {};
+  link: Link = { state: 'connecting' };
+
+  readonly #open: OpenStream;
+  readonly #listeners = new Set<() => void>();
+  readonly #declared = new Set<Needs>();
+  #needs: Needs = {};
+  #slot: StreamSlot | undefined;
+  #attempt: AbortController | undefined;
+  #retry: ReturnType<typeof setTimeout> | undefined;
+  #ticker: ReturnType<typeof setInterval> | undefined;
+  #failures = 0;
+  #heardAt = 0;
+  #attemptedAt = 0;
+  #serverTime: { time: number; at: number } | undefined;
+
+  constructor(open: OpenStream) {
+    this.#open = open;
+  }
+
+  /** Called once per batch of events, and on every tick of the clock. */
+  subscribe = (listener: () => void) => {
+    this.#listeners.add(listener);
+    return () => void this.#listeners.delete(listener);
+  };
+
+  /** The server's time. The browser's clock only measures how long ago it was heard. */
+  now(): number | undefined {
+    if (!this.#serverTime) return undefined;
+    const { time, at } = this.#serverTime;
+    return this.data.status?.state === 'snapshot' ? time : time + Math.max(0, Date.now() - at);
+  }
+
+  /** Returns the function that withdraws it. Changes made together cost one reconnect. */
+  declare(needs: Needs): () => void {
+    this.#declared.add(needs);
+    queueMicrotask(this.#followNeeds);
+    return () => {
+      this.#declared.delete(needs);
+      queueMicrotask(this.#followNeeds);
+    };
+  }
+
+  start(slot: StreamSlot): void {
+    if (this.#slot || this.link.state === 'signed-out') return;
+    this.#slot = slot;
+    this.#heardAt = Date.now();
+    this.#ticker = setInterval(this.#tick, TICK_MS);
+    this.#needs = mergeNeeds(this.#declared);
+    this.reconnect();
+  }
+
+  stop(): void {
+    this.#hangUp();
+    clearInterval(this.#ticker);
+    this.#slot?.release();
+    this.#slot = undefined;
+    if (this.link.state === 'live') this.#setLink({ state: 'connecting' });
+  }
+
+  signOut(): void {
+    this.stop();
+    this.#setLink({ state: 'signed-out' });
+  }
+
+  reconnect = (): void => {
+    this.#hangUp();
+    if (!this.#slot) return;
+    this.#attempt = new AbortController();
+    this.#attemptedAt = Date.now();
+    void this.#listen(this.#slot, this.#needs, this.#attempt.signal);
+  };
+
+  /** Gives up the connection, says why, and tries again later. */
+  fail(problem: string): void {
+    if (!this.#slot) return;
+    this.#markBroken(problem);
+    const delay = Math.min(RETRY_MS.first * 2 ** this.#failures++, RETRY_MS.most);
+    this.#reconnectIn(delay * (0.75 + Math.random() / 2));
+  }
+
+  #followNeeds = () => {
+    const needs = mergeNeeds(this.#declared);
+    if (streamParams(needs).toString() === streamParams(this.#needs).toString()) return;
+    this.#needs = needs;
+    this.data = keepNeeded(this.data, needs);
+    this.reconnect();
+  };
+
+  async #listen(slot: StreamSlot, needs: Needs, signal: AbortSignal) {
+    const streaming = await slot.acquire(this.reconnect);
+    if (signal.aborted) return;
+    const params = streamParams(needs);
+    if (!streaming) params.set('once', 'true');
+    let heard = false;
+    const parser = createParser({
+      onEvent: ({ event, data }) => {
+        heard = true;
+        this.#receive({ type: event, data: JSON.parse(data) as unknown } as StreamEvent, needs);
+      },
+    });
+    try {
+      for await (const text of this.#open(params, signal)) {
+        if (signal.aborted) return;
+        parser.feed(text);
+        this.#notify();
+      }
+    } catch (error) {
+      if (signal.aborted) return;
+      if (error instanceof ApiError && error.status === 401) return this.signOut();
+      if (!heard) return this.fail(firstLine(error));
+    }
+    if (signal.aborted) return;
+    // A stream that worked and then ended is often only a proxy's doing: the next try tells.
+    if (heard) this.#reconnectIn(streaming ? RETRY_MS.first : POLL_MS);
+    else this.fail('The server closed the stream.');
+  }
+
+  #receive(event: StreamEvent, needs: Needs) {
+    this.#heardAt = Date.now();
+    this.#failures = 0;
+    if (event.type === 'ping' || event.type === 'status')
+      this.#serverTime = { time: Date.parse(event.data.now), at: this.#heardAt };
+    this.data = applyEvent(this.data, event, needs);
+    if (this.link.state !== 'live') this.link = { state: 'live' };
+  }
+
+  /** Also catches sleep, after which the browser's clock has leapt. */
+  #tick = () => {
+    const silence = Date.now() - this.#heardAt;
+    const waited = Math.min(silence, Date.now() - this.#attemptedAt);
+    if (this.#attempt && waited > GIVE_UP_MS) this.fail('The server has gone silent.');
+    else if (silence > SILENCE_MS && this.link.state !== 'broken')
+      this.#markBroken('The server has gone silent.');
+    this.#notify();
+  };
+
+  #markBroken(problem: string) {
+    const clock = this.#serverTime;
+    this.#setLink({ state: 'broken', since: clock ? new Date(clock.time).toISOString() : null, problem });
+  }
+
+  #reconnectIn(delay: number) {
+    this.#hangUp();
+    this.#retry = setTimeout(this.reconnect, delay);
+  }
+
+  #hangUp() {
+    clearTimeout(this.#retry);
+    this.#attempt?.abort();
+    this.#attempt = undefined;
+  }
+
+  #setLink(link: Link) {
+    this.link = link;
+    this.#notify();
+  }
+
+  #notify() {
+    for (const listener of this.#listeners) listener();
+  }
+}

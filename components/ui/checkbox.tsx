@@ -1,0 +1,15 @@
+import type { ComponentProps } from 'react';
+
+/** Native, because the table draws one per row. */
+export function Checkbox({ mixed = false, ...props }: { mixed?: boolean } & ComponentProps<'input'>) {
+  return (
+    <input
+      type="checkbox"
+      ref={(input) => {
+        if (input) input.indeterminate = mixed;
+      }}
+      className="size-3.5 shrink-0 accent-accent-solid focus-visible:outline-offset-1"
+      {...props}
+    />
+  );
+}

@@ -1,0 +1,59 @@
+'use client';
+
+import { Dialog as Base } from '@base-ui/react/dialog';
+import { clsx } from 'clsx';
+import { X } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { IconButton } from './button';
+
+interface Props {
+  title: ReactNode;
+  onClose: () => void;
+  wide?: boolean;
+  /** Keeps the title for screen readers only. */
+  bare?: boolean;
+  initialFocus?: Base.Popup.Props['initialFocus'];
+  children: ReactNode;
+}
+
+/** Open while it is rendered. Holds a `DialogBody` and a `DialogFooter`. */
+export function Dialog({ title, onClose, wide, bare, initialFocus, children }: Props) {
+  return (
+    <Base.Root open onOpenChange={onClose}>
+      <Base.Portal>
+        <Base.Backdrop className="fixed inset-0 z-40 bg-scrim" />
+        <Base.Popup
+          initialFocus={initialFocus}
+          className={clsx(
+            'floating fixed inset-x-3 top-[10dvh] z-40 mx-auto flex max-h-[80dvh] flex-col overflow-hidden',
+            wide ? 'max-w-2xl' : 'max-w-xl',
+          )}
+        >
+          {bare ? (
+            <Base.Title className="sr-only">{title}</Base.Title>
+          ) : (
+            <div className="flex items-start gap-3 border-b py-2.5 pr-2.5 pl-4">
+              <Base.Title className="min-w-0 flex-1 py-0.75 text-base font-semibold wrap-anywhere">
+                {title}
+              </Base.Title>
+              <IconButton icon={X} label="Close dialog" onClick={onClose} />
+            </div>
+          )}
+          {children}
+        </Base.Popup>
+      </Base.Portal>
+    </Base.Root>
+  );
+}
+
+export function DialogBody({ children }: { children: ReactNode }) {
+  return <div className="relative flex min-h-0 flex-col gap-3 overflow-y-auto p-4">{children}</div>;
+}
+
+export function DialogFooter({ children }: { children: ReactNode }) {
+  return (
+    <div className="flex flex-wrap items-center justify-end gap-2 border-t bg-surface px-4 py-2.5">
+      {children}
+    </div>
+  );
+}

@@ -1,0 +1,85 @@
+'use client';
+
+import { Menu as Base } from '@base-ui/react/menu';
+import { Check } from 'lucide-react';
+import type { ReactElement, ReactNode } from 'react';
+
+const ITEM =
+  'flex min-h-7 cursor-default items-center gap-2 rounded-sm px-2 py-1 outline-none select-none data-disabled:text-faint data-highlighted:bg-hover [&_svg]:size-3.5 [&_svg]:shrink-0';
+
+export function Menu({ trigger, children }: { trigger: ReactElement; children: ReactNode }) {
+  return (
+    <Base.Root modal={false}>
+      <Base.Trigger render={trigger} />
+      <Base.Portal>
+        <Base.Positioner sideOffset={4} align="end" className="z-30">
+          <Base.Popup className="floating max-h-(--available-height) max-w-80 min-w-44 overflow-y-auto p-1">
+            {children}
+          </Base.Popup>
+        </Base.Positioner>
+      </Base.Portal>
+    </Base.Root>
+  );
+}
+
+/** `hint` is a second line, such as why the item is disabled. */
+export function MenuItem({
+  hint,
+  children,
+  ...props
+}: { hint?: string | null; children: ReactNode } & Pick<Base.Item.Props, 'onClick' | 'disabled'>) {
+  return (
+    <Base.Item className={ITEM} {...props}>
+      <span className="min-w-0 wrap-anywhere">
+        {children}
+        {hint && <span className="block text-xs text-faint">{hint}</span>}
+      </span>
+    </Base.Item>
+  );
+}
+
+export function MenuDownload({ href, children }: { href: string; children: ReactNode }) {
+  return (
+    <Base.LinkItem className={ITEM} href={href} download closeOnClick>
+      {children}
+    </Base.LinkItem>
+  );
+}
+
+export function MenuCheck({
+  checked,
+  onChange,
+  children,
+}: {
+  checked: boolean;
+  onChange: (checked: boolean) => void;
+  children: ReactNode;
+}) {
+  return (
+    <Base.CheckboxItem className={ITEM} checked={checked} onCheckedChange={onChange}>
+      <span className="flex-1">{children}</span>
+      {checked && <Check aria-hidden />}
+    </Base.CheckboxItem>
+  );
+}
+
+interface ChoiceProps<T> {
+  value: T;
+  options: readonly { value: T; label: string }[];
+  onChange: (value: T) => void;
+}
+
+export function MenuChoice<T extends string | null>({ value, options, onChange }: ChoiceProps<T>) {
+  return (
+    <Base.RadioGroup value={value} onValueChange={(chosen: T) => onChange(chosen)}>
+      {options.map((option) => (
+        <Base.RadioItem key={option.label} value={option.value} closeOnClick className={ITEM}>
+          <span className="flex-1">{option.label}</span>
+          {option.value === value && <Check aria-hidden />}
+        </Base.RadioItem>
+      ))}
+    </Base.RadioGroup>
+  );
+}
+
+export const MenuSeparator = () => <Base.Separator className="-mx-1 my-1 border-t" />;

@@ -1,0 +1,6 @@
+export const PAGES = [
+  { href: '/', label: 'Jobs' },
+  { href: '/gates', label: 'Gates' },
+  { href: '/owners', label: 'Owners' },
+  { href: '/queues', label: 'Queues' },
+] as const;
