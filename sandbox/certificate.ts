@@ -16,13 +16,9 @@ const HOUR_MS = 3_600_000;
 const ALT_NAME = { dns: 2, ip: 7 } as const;
 
 /** Writes `tls.crt` and `tls.key` into `dir`: a certificate for 127.0.0.1 and localhost that is its own authority. */
-export async function createCertificate(
-  dir: string,
-  dnsNames: string[] = [],
-  keyType: 'ec' | 'rsa' = 'ec',
-): Promise<Certificate> {
+export async function createCertificate(dir: string, dnsNames: string[] = []): Promise<Certificate> {
   const { cert, private: key } = await generate([{ name: 'commonName', value: 'gatehouse-sandbox' }], {
-    keyType,
+    keySize: 2048,
     algorithm: 'sha256',
     notBeforeDate: new Date(Date.now() - HOUR_MS),
     notAfterDate: new Date(Date.now() + 365 * 24 * HOUR_MS),

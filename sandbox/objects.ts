@@ -105,6 +105,7 @@ export interface Job extends Manifest {
     ready?: number;
     succeeded?: number;
     startTime?: string;
+    completionTime?: string;
     conditions?: Condition[];
   };
 }

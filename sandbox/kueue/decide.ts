@@ -38,18 +38,16 @@ export function decide(context: Context): Write[] {
     before,
     after: advance(before, owners.get(ownerUid(before)), context),
   }));
-  const queued = steps.filter(
-    ({ before, after }) => isQueued(before) && isQueued(after) && statusOnly(before, after),
-  );
-  const scheduled = schedule(
-    queued.map(({ after }) => after),
-    cluster,
-    now,
-  );
-  const outcomes = new Map(scheduled.map((workload) => [keyOf(workload), workload]));
+  // A Workload that is busy with a step keeps its place in the cycle, and gets its answer in the next round.
+  const queued = steps
+    .filter(({ before, after }) => isQueued(before) && isQueued(after))
+    .map(({ after }) => after);
+  const outcomes = new Map(schedule(queued, cluster, now).map((workload) => [keyOf(workload), workload]));
 
   return [
-    ...steps.flatMap(({ before, after }) => writeFor(before, outcomes.get(keyOf(before)) ?? after)),
+    ...steps.flatMap(({ before, after }) =>
+      writeFor(before, after === before ? (outcomes.get(keyOf(before)) ?? after) : after),
+    ),
     ...[...owners].flatMap(([uid, owner]) => steerOwner(owner, workloadOf.get(uid), cluster) ?? []),
     ...cluster.clusterQueues.flatMap((queue) => writeFor(queue, clusterQueueStatus(queue, cluster, now))),
     ...cluster.localQueues.flatMap((queue) => writeFor(queue, localQueueStatus(queue, cluster, now))),

@@ -4,15 +4,7 @@ import { condition, conditionOf, isTrue, withConditions, withStatus } from '../c
 import { timestamp } from '../objects';
 import type { Cluster, WaitForPodsReady, Workload } from './objects';
 import { checksOf, isStopped, queueProblem, queuesOf } from './queues';
-import {
-  admitIfChecked,
-  evict,
-  finish,
-  holdsQuota,
-  isActive,
-  secondsAdmitted,
-  unreserve,
-} from './transitions';
+import { admitIfChecked, evict, finish, holdsQuota, isActive, secondsSince, unreserve } from './transitions';
 
 export interface Context {
   cluster: Cluster;
@@ -142,7 +134,8 @@ const enforcePodsReady: Step = (workload, { waitForPodsReady, now }) => {
   if (!isTrue(workload, 'Admitted') || isTrue(workload, 'Evicted') || isTrue(workload, 'PodsReady'))
     return workload;
   const { timeoutSeconds, backoffBaseSeconds, backoffLimitCount = Infinity } = waitForPodsReady;
-  if (secondsAdmitted(workload, now) < timeoutSeconds) return workload;
+  const recovering = conditionOf(workload, 'PodsReady')?.reason === 'WaitForRecovery';
+  if (secondsSince(workload, recovering ? 'PodsReady' : 'Admitted', now) < timeoutSeconds) return workload;
   const count = (workload.status?.requeueState?.count ?? 0) + 1;
   if (count > backoffLimitCount) {
     const message = 'exceeding the maximum number of re-queuing retries';
@@ -164,7 +157,7 @@ const enforceTimeLimit: Step = (workload, { now }) => {
   const limit = workload.spec.maximumExecutionTimeSeconds;
   if (limit === undefined || !isTrue(workload, 'Admitted') || isTrue(workload, TARGET)) return workload;
   const past = workload.status?.accumulatedPastExecutionTimeSeconds ?? 0;
-  if (past + secondsAdmitted(workload, now) < limit) return workload;
+  if (past + secondsSince(workload, 'Admitted', now) < limit) return workload;
   const reset = withStatus(workload, { accumulatedPastExecutionTimeSeconds: undefined });
   return markForDeactivation(
     reset,

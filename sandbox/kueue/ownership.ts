@@ -8,7 +8,8 @@ import {
   PRIORITY_CLASS_LABEL,
   QUEUE_LABEL,
 } from '@/model/names';
-import { condition, isTrue, withConditions } from '../conditions';
+import { condition, conditionOf, isTrue, withConditions } from '../conditions';
+import type { Condition } from '../objects';
 import type { Write } from '../reconciler';
 import { API_VERSION, named, TIME_LIMIT_LABEL, type Cluster, type Workload } from './objects';
 import type { Owner } from './owners';
@@ -86,20 +87,29 @@ function followEdits(workload: Workload, owner: Owner, cluster: Cluster): Worklo
   return isDeepStrictEqual(spec, workload.spec) ? workload : { ...workload, spec };
 }
 
+function podsReady(workload: Workload, owner: Owner): Condition {
+  const { reason = 'WaitForStart' } = conditionOf(workload, 'PodsReady') ?? {};
+  if (!isTrue(workload, 'Admitted') || (reason === 'WaitForStart' && !owner.podsReady)) {
+    return condition('PodsReady', false, 'WaitForStart', 'Not all pods are ready or succeeded');
+  }
+  if (!owner.podsReady) {
+    return condition(
+      'PodsReady',
+      false,
+      'WaitForRecovery',
+      'At least one pod has failed, waiting for recovery',
+    );
+  }
+  const how = reason.includes('Recover') ? 'Recovered' : 'Started';
+  return condition('PodsReady', true, how, 'All pods reached readiness and the workload is running');
+}
+
 /** The Workload after one step of following its owner; the very same one if it is up to date. */
 export function followOwner(workload: Workload, owner: Owner, cluster: Cluster, now: number): Workload {
   if (owner.outcome) return finish(workload, owner.outcome.reason, owner.outcome.message, now);
   const edited = followEdits(workload, owner, cluster);
   if (edited !== workload) return edited;
-  if (holdsQuota(workload) && isTrue(workload, 'Evicted') && owner.suspended && !owner.hasPods) {
-    return release(workload, now);
-  }
-  const started = isTrue(workload, 'Admitted') && (owner.podsReady || isTrue(workload, 'PodsReady'));
-  return withConditions(
-    workload,
-    now,
-    started
-      ? condition('PodsReady', true, 'Started', 'All pods reached readiness and the workload is running')
-      : condition('PodsReady', false, 'WaitForStart', 'Not all pods are ready or succeeded'),
-  );
+  const reported = withConditions(workload, now, podsReady(workload, owner));
+  const drained = holdsQuota(workload) && isTrue(workload, 'Evicted') && owner.suspended && !owner.hasPods;
+  return drained && reported === workload ? release(workload, now) : reported;
 }

@@ -1,3 +1,4 @@
+import { createPrivateKey } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { KUEUE_GROUP } from '@/model/names';
@@ -11,6 +12,8 @@ import { API_VERSION, type WaitForPodsReady } from './objects';
 import { jobsAreSuspendedOnCreation, registerHooks, type Hook } from './webhooks';
 
 const NAMESPACE = 'kueue-system';
+/** Kueue replaces a certificate that lacks the name of its authority or of its Service. */
+const CERTIFIED_NAMES = ['kueue-ca', `kueue-webhook-service.${NAMESPACE}.svc`];
 const CONVERTED = ['localqueues', 'clusterqueues', 'workloads', 'cohorts', 'multikueueclusters'];
 
 function hooks(verb: 'mutate' | 'validate'): Hook[] {
@@ -48,10 +51,11 @@ function configuration(
 
 /** Without its own certificate management Kueue reads /etc/kueue, so leave that on and hand it a Secret that it accepts. */
 async function storeCertificate(client: KubeClient, { cert, key }: Certificate): Promise<void> {
+  const pkcs1 = createPrivateKey(key).export({ type: 'pkcs1', format: 'pem' });
   await client.create('/api/v1/namespaces', { metadata: { name: NAMESPACE } });
   await client.create(`/api/v1/namespaces/${NAMESPACE}/secrets`, {
     metadata: { name: 'kueue-webhook-server-cert' },
-    stringData: { 'ca.crt': cert, 'ca.key': key, 'tls.crt': cert, 'tls.key': key },
+    stringData: { 'ca.crt': cert, 'ca.key': pkcs1, 'tls.crt': cert, 'tls.key': key },
   });
 }
 
@@ -63,7 +67,7 @@ export async function prepareRealKueue(
 ): Promise<() => Promise<Running>> {
   const port = await freePort();
   const certDir = join(workspace.dir, 'kueue');
-  const certificate = await createCertificate(certDir, [`kueue-webhook-service.${NAMESPACE}.svc`], 'rsa');
+  const certificate = await createCertificate(certDir, CERTIFIED_NAMES);
   const server = { origin: `https://${LOOPBACK}:${port}`, caBundle: certificate.caBundle };
   const configFile = join(certDir, 'config.json');
   await writeFile(configFile, JSON.stringify(configuration(port, certDir, waitForPodsReady)));

@@ -8,8 +8,8 @@ export const isActive = (workload: Workload) => workload.spec.active !== false;
 export const holdsQuota = (workload: Workload) =>
   isTrue(workload, 'QuotaReserved') && !isTrue(workload, 'Finished');
 
-export const secondsAdmitted = (workload: Workload, now: number) =>
-  (now - Date.parse(conditionOf(workload, 'Admitted')?.lastTransitionTime ?? '')) / 1000;
+export const secondsSince = (workload: Workload, type: string, now: number) =>
+  (now - Date.parse(conditionOf(workload, type)?.lastTransitionTime ?? '')) / 1000;
 
 export function reserve(workload: Workload, admission: Admission, now: number): Workload {
   const over = ['Evicted', 'Preempted']
@@ -34,7 +34,7 @@ export function unreserve(workload: Workload, reason: string, message: string, n
   const past = workload.status?.accumulatedPastExecutionTimeSeconds ?? 0;
   return withConditions(
     withStatus(pending, {
-      accumulatedPastExecutionTimeSeconds: past + Math.floor(secondsAdmitted(workload, now)),
+      accumulatedPastExecutionTimeSeconds: past + Math.floor(secondsSince(workload, 'Admitted', now)),
     }),
     now,
     condition('Admitted', false, 'NoReservation', 'The workload has no reservation'),

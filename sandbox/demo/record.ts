@@ -1,0 +1,33 @@
+// Records sandbox/demo-snapshot.json: npx tsx sandbox/demo/record.ts > sandbox/demo-snapshot.json
+import { setTimeout as sleep } from 'node:timers/promises';
+import { CAPTURED_AT } from '@/model/names';
+import { EVENTS, JOBS, PODS, resourcePath } from '@/model/resources';
+import { KubeClient } from '@/server/kube/client';
+import { loadCredentials } from '@/server/kube/credentials';
+import { discoverKueue } from '@/server/kube/discovery';
+import { listEach, type KubeObject } from '@/server/kube/list';
+import { timestamp } from '../objects';
+import { startDemoCluster } from './cluster';
+
+/** The CronJob's first run comes within a minute, and must then outlast the default grace period. */
+const AGE_MS = 185_000;
+
+const demo = await startDemoCluster();
+try {
+  await sleep(AGE_MS);
+  const client = new KubeClient(loadCredentials({ kubeconfig: demo.kubeconfig }));
+  const items: object[] = [];
+  for (const type of [JOBS, PODS, EVENTS, ...(await discoverKueue(client))]) {
+    const query = { fieldSelector: type === EVENTS ? 'type=Warning' : undefined };
+    await listEach<KubeObject>(client, resourcePath(type), { query }, (item) => {
+      // Who wrote a Pod's fields is no evidence for a verdict, and is most of its size.
+      const metadata = type === PODS ? { ...item.metadata, managedFields: undefined } : item.metadata;
+      items.push({ apiVersion: type.apiVersion, kind: type.kind, ...item, metadata });
+    });
+  }
+  const metadata = JSON.stringify({ annotations: { [CAPTURED_AT]: timestamp(Date.now()) } });
+  const lines = items.map((item) => JSON.stringify(item)).join(',\n');
+  console.log(`{"apiVersion":"v1","kind":"List","metadata":${metadata},"items":[\n${lines}\n]}`);
+} finally {
+  await demo.stop();
+}
