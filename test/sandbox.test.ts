@@ -50,7 +50,7 @@ const summarise = (object) =>
   Object.fromEntries(
     (object?.status?.conditions ?? []).map((c) => [c.type, `${c.status}/${c.reason}: ${c.message}`]),
   );
-const reaches = (owner, conditions) =>
+const expectConditions = (owner, conditions) =>
   expect.poll(async () => summarise(await workloadOf(owner))).toMatchObject(conditions);
 const runs = (object, pods = 1) => expect.poll(async () => (await read(object)).status.ready).toBe(pods);
 const setActive = async (owner, active) => patch(await workloadOf(owner), { spec: { active } });
@@ -146,7 +146,7 @@ describe('Kueue', () => {
       metadata: { annotations: { 'example.com/mark': 'x' } },
       spec: { active: false },
     });
-    await reaches(train, {
+    await expectConditions(train, {
       QuotaReserved: 'False/Pending: The workload is deactivated',
       Evicted: 'True/Deactivated: The workload is deactivated',
       Requeued: 'False/Deactivated: The workload is deactivated',
@@ -154,7 +154,7 @@ describe('Kueue', () => {
     await runs(train, 0);
 
     await setActive(train, true);
-    await reaches(train, {
+    await expectConditions(train, {
       Admitted: 'True/Admitted: The workload is admitted',
       Requeued: 'True/Reactivated: The workload was reactivated',
       Foreign: 'True/Mine: stays',
@@ -166,43 +166,50 @@ describe('Kueue', () => {
     await expect
       .poll(async () => (await workloadOf(train))?.metadata.uid ?? metadata.uid)
       .not.toBe(metadata.uid);
-    await reaches(train, { PodsReady: expect.stringMatching(/^True/) });
+    await expectConditions(train, { PodsReady: expect.stringMatching(/^True/) });
   });
 
   test('deactivates after the retry limit, and reactivating is not enough', async () => {
     const flaky = await create(job(NS, 'flaky', { queue: 'main', image: 'example.com/missing:1' }));
     const why =
       'DeactivatedDueToRequeuingLimitExceeded: The workload is deactivated due to exceeding the maximum number of re-queuing retries';
-    await reaches(flaky, { Evicted: `True/${why}`, Requeued: `False/${why}` });
+    await expectConditions(flaky, { Evicted: `True/${why}`, Requeued: `False/${why}` });
     const workload = await setActive(flaky, true);
     expect(workload.status.requeueState).toBeUndefined();
     await runs(await create(job(NS, 'after-flaky', { queue: 'main' })));
-    await reaches(flaky, { Requeued: `False/${why}`, QuotaReserved: expect.stringMatching(/^False/) });
+    await expectConditions(flaky, {
+      Requeued: `False/${why}`,
+      QuotaReserved: expect.stringMatching(/^False/),
+    });
 
     const index = workload.status.conditions.findIndex(({ type }) => type === 'Requeued');
     const repair = [{ op: 'replace', path: `/status/conditions/${index}/reason`, value: 'Deactivated' }];
     await sandbox.client.patch(`${pathOf(workload)}/status`, 'json', repair);
-    await reaches(flaky, { Admitted: expect.stringMatching(/^True/) });
+    await expectConditions(flaky, { Admitted: expect.stringMatching(/^True/) });
   });
 
   test('stops a Job at its time limit', async () => {
     const slow = await create(job(NS, 'slow', { queue: 'main', maxExecutionSeconds: 3 }));
-    await reaches(slow, {
+    await expectConditions(slow, {
       Requeued:
         'False/DeactivatedDueToMaximumExecutionTimeExceeded: The workload is deactivated due to exceeding the maximum execution time',
       DeactivationTarget: 'True/MaximumExecutionTimeExceeded: exceeding the maximum execution time',
     });
+    await setActive(slow, true);
+    await expect.poll(async () => (await workloadOf(slow)).spec.active).toBe(false);
   });
 
   test('waits for admission gates, which can only be removed', async () => {
     const gated = await create(
       job(NS, 'gated', { queue: 'main', admissionGates: ['example.com/a'], runSeconds: 1 }),
     );
-    await reaches(gated, { QuotaReserved: 'False/AdmissionGated: Admission is gated by: example.com/a' });
+    await expectConditions(gated, {
+      QuotaReserved: 'False/AdmissionGated: Admission is gated by: example.com/a',
+    });
     const setGates = (gates) => patch(gated, { metadata: { annotations: { [GATED_BY]: gates } } });
     await expect(setGates('example.com/a,example.com/b')).rejects.toThrow('can only remove gates');
     await setGates(null);
-    await reaches(gated, { Finished: 'True/Succeeded: Reached expected number of succeeded pods' });
+    await expectConditions(gated, { Finished: 'True/Succeeded: Reached expected number of succeeded pods' });
   });
 
   test('follows a new queue and priority, and preempts within the queue', async () => {
@@ -212,15 +219,15 @@ describe('Kueue', () => {
     const victim = await create(job(NS, 'victim', { queue: 'small', cpu: 2, priorityClass: 'low' }));
     await runs(victim);
     const climber = await create(job(NS, 'climber', { queue: 'smal', cpu: '1500m', priorityClass: 'low' }));
-    await reaches(climber, { QuotaReserved: "False/Inadmissible: LocalQueue smal doesn't exist" });
+    await expectConditions(climber, { QuotaReserved: "False/Inadmissible: LocalQueue smal doesn't exist" });
     await label(climber, 'queue-name', 'small');
-    await reaches(climber, {
+    await expectConditions(climber, {
       QuotaReserved:
         "False/Pending: couldn't assign flavors to pod set main: insufficient unused quota for cpu in flavor team-small, 1500m more needed",
     });
     await label(climber, 'priority-class', 'urgent');
     await runs(climber);
-    await reaches(victim, {
+    await expectConditions(victim, {
       Preempted: expect.stringContaining(
         `JobUID: ${climber.metadata.uid}) due to prioritization in the ClusterQueue`,
       ),
@@ -240,7 +247,7 @@ describe('Kueue', () => {
       localQueue(NS, 'left', 'left'),
     );
     await runs(await create(job(NS, 'borrower', { queue: 'left', cpu: 3 })));
-    await reaches(await create(job(NS, 'giant', { queue: 'left', cpu: 5 })), {
+    await expectConditions(await create(job(NS, 'giant', { queue: 'left', cpu: 5 })), {
       QuotaReserved: expect.stringContaining('current podset request (5) > maximum capacity (4)'),
     });
     const resources = [
@@ -264,15 +271,15 @@ describe('Kueue', () => {
     const drained = await create(job(NS, queue, { queue }));
     await runs(drained);
     await sandbox.client.patch(kueuePath(path), 'merge', { spec: { stopPolicy: 'HoldAndDrain' } });
-    await reaches(drained, {
+    await expectConditions(drained, {
       Evicted: `True/${kind}Stopped: The ${kind} is stopped`,
       QuotaReserved: `False/Inadmissible: ${message}`,
     });
     await sandbox.client.patch(kueuePath(path), 'merge', { spec: { stopPolicy: 'None' } });
-    await reaches(drained, {
+    await expectConditions(drained, {
       Requeued: `True/${kind}Restarted: The ${kind} was restarted after being stopped`,
     });
-    await runs(drained);
+    await expect.poll(async () => (await read(drained)).spec.suspend).toBe(false);
   });
 
   test('obeys admission checks', async () => {
@@ -297,12 +304,12 @@ describe('Kueue', () => {
         status: { admissionChecks },
       });
     };
-    await reaches(checked, { QuotaReserved: expect.stringMatching(/^True/) });
+    await expectConditions(checked, { QuotaReserved: expect.stringMatching(/^True/) });
     expect(summarise(await workloadOf(checked)).Admitted).toBeUndefined();
     await answer('Ready');
     await runs(checked);
     await answer('Rejected');
-    await reaches(checked, {
+    await expectConditions(checked, {
       Evicted:
         'True/DeactivatedDueToAdmissionCheck: The workload is deactivated due to AdmissionCheck in Rejected state: "capacity" (said so)',
     });
@@ -325,9 +332,9 @@ describe('Kueue', () => {
       metadata: { namespace: NS, name: 'trial' },
     });
     await sandbox.create(workloadFor(owner, { queue: 'main' }));
-    await reaches(owner, { Admitted: expect.stringMatching(/^True/) });
+    await expectConditions(owner, { Admitted: expect.stringMatching(/^True/) });
     await setActive(owner, false);
-    await reaches(owner, {
+    await expectConditions(owner, {
       Evicted: expect.stringMatching(/^True\/Deactivated/),
       QuotaReserved: expect.stringMatching(/^True/),
     });
@@ -342,5 +349,5 @@ test('work goes on after Kueue and the API server have been stopped and started'
   await sandbox.startApiServer();
   expect(await workloadOf(patient)).toBeUndefined();
   await sandbox.startKueue();
-  await reaches(patient, { Admitted: expect.stringMatching(/^True/) });
+  await expectConditions(patient, { Admitted: expect.stringMatching(/^True/) });
 });

@@ -44,7 +44,7 @@ export async function startKubelet(client: KubeClient, { cert, key }: Certificat
   const server = createServer({ cert, key }, (request, response) => {
     serveLogs(request, response, findPod).catch(() => response.destroy());
   });
-  const stop = async () => void (await Promise.all([loop.stop(), close(server)]));
+  const stop = () => loop.stop().then(() => close(server));
   try {
     const port = await listen(server);
     await Promise.all(NODES.map((name) => client.create('/api/v1/nodes', node(name, port))));
