@@ -11,7 +11,7 @@ import { Reconciler, type Write } from '../reconciler';
 
 export const BRIDGE = 'hpc.example.com/slurm-bridge';
 
-const PROVISIONING_MS = 150_000;
+const PROVISIONING_MS = 210_000;
 
 function statusWrites<T extends Manifest>(objects: T[], next: (object: T) => T): Write[] {
   return objects.flatMap((before) => {

@@ -12,21 +12,30 @@ import { startDemoCluster } from './cluster';
 /** The CronJob's first run comes within a minute, and must then outlast the default grace period. */
 const AGE_MS = 185_000;
 
+/** The recording ships in the package, so it leaves out the bulk that no verdict reads. */
+const SELECTORS = new Map([
+  [PODS, 'status.phase!=Succeeded'],
+  [
+    EVENTS,
+    'reason!=SuccessfulCreate,reason!=SuccessfulDelete,reason!=Scheduled,reason!=Suspended,reason!=Resumed,reason!=Completed',
+  ],
+]);
+const withoutBulk = (key: string, value: unknown) => (key === 'f:template' ? {} : value);
+
 const demo = await startDemoCluster();
 try {
   await sleep(AGE_MS);
   const client = new KubeClient(loadCredentials({ kubeconfig: demo.kubeconfig }));
   const items: object[] = [];
   for (const type of [JOBS, PODS, EVENTS, ...(await discoverKueue(client))]) {
-    const query = { fieldSelector: type === EVENTS ? 'type=Warning' : undefined };
+    const query = { fieldSelector: SELECTORS.get(type) };
     await listEach<KubeObject>(client, resourcePath(type), { query }, (item) => {
-      // Who wrote a Pod's fields is no evidence for a verdict, and is most of its size.
       const metadata = type === PODS ? { ...item.metadata, managedFields: undefined } : item.metadata;
       items.push({ apiVersion: type.apiVersion, kind: type.kind, ...item, metadata });
     });
   }
   const metadata = JSON.stringify({ annotations: { [CAPTURED_AT]: timestamp(Date.now()) } });
-  const lines = items.map((item) => JSON.stringify(item)).join(',\n');
+  const lines = items.map((item) => JSON.stringify(item, withoutBulk)).join(',\n');
   console.log(`{"apiVersion":"v1","kind":"List","metadata":${metadata},"items":[\n${lines}\n]}`);
 } finally {
   await demo.stop();

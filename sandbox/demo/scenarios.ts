@@ -51,7 +51,7 @@ const EVERYDAY = [
     { ...training, gpus: 2, parallelism: 2, runSeconds: 170 },
     { count: 2 },
   ),
-  scenario('vision', 'thumbnail-embeddings', { ...training, gpus: 1, runSeconds: 45 }, { count: 2 }),
+  scenario('vision', 'thumbnail-embeddings', { ...training, gpus: 1, runSeconds: 125 }, { count: 2 }),
   scenario(
     'language',
     'summarizer-pretrain',
@@ -69,7 +69,7 @@ const EVERYDAY = [
   scenario(
     'recsys',
     'ranker-retrain',
-    { queue: 'training', priorityClass: 'production', gpus: 4, runSeconds: 180 },
+    { queue: 'training', priorityClass: 'production', gpus: 4, runSeconds: 240 },
     { late: true },
   ),
   scenario(
@@ -87,10 +87,10 @@ const EVERYDAY = [
   scenario(
     'data-platform',
     'clickstream-rollup',
-    { queue: 'etl', priorityClass: 'production', parallelism: 2, runSeconds: 35 },
+    { queue: 'etl', priorityClass: 'production', parallelism: 2, runSeconds: 100 },
     { count: 2 },
   ),
-  scenario('data-platform', 'compact-tables', { runSeconds: 20 }),
+  scenario('data-platform', 'compact-tables', { runSeconds: 40 }),
   scenario(
     'genomics',
     'protein-folding',
