@@ -6,6 +6,7 @@ import { cookies } from 'next/headers';
 import type { ReactNode } from 'react';
 import { Shell } from '@/components/shell/shell';
 import { parseTheme, THEME_COOKIE } from '@/components/shell/theme';
+import { Commands } from './commands';
 import { Providers } from './providers';
 
 // Each response has its own CSP nonce, and the base path is chosen at start.
@@ -19,7 +20,9 @@ export default async function RootLayout({ children }: { children: ReactNode }) 
     <html lang="en" data-theme={theme}>
       <body>
         <Providers>
-          <Shell theme={theme}>{children}</Shell>
+          <Shell theme={theme} tools={<Commands />}>
+            {children}
+          </Shell>
         </Providers>
       </body>
     </html>

@@ -36,9 +36,9 @@ export function useView<V extends StreamView>(view: V) {
 }
 
 /** Keeps the previous window until the new one comes. */
-export function useJobs(jobs: JobsQuery) {
+export function useJobs(jobs: JobsQuery | undefined) {
   useNeeds({ jobs });
-  return useLive((client) => client.data.jobs);
+  return useLive(({ data }) => (data.jobs?.query.limit === jobs?.limit ? data.jobs : undefined));
 }
 
 /** Of the rows that `useJobs` selects. */
@@ -48,9 +48,9 @@ export function useGroups(by: Grouping) {
 }
 
 /** `null` while there is no such job. */
-export function useJob(job: string) {
+export function useJob(job: string | undefined) {
   useNeeds({ job });
-  return useLive(({ data }) => (data.job?.key === job ? data.job.detail : undefined));
+  return useLive(({ data }) => (data.job?.key === job ? data.job?.detail : undefined));
 }
 
 export function useQueueJobs(clusterQueue: string | null) {

@@ -1,0 +1,96 @@
+import type { ActionResult, ChangeResult } from '@/model/api/actions';
+import { Badge } from '../ui/badge';
+import { CodeBlock, CopyButton } from '../ui/copy';
+import { plural } from '../ui/format';
+import { Name } from '../ui/name';
+import { targetName } from './flow-request';
+
+const SHOWN = { changes: 5, commands: 2, evictions: 20 };
+
+/** A JSON Patch reads best with one operation per line. */
+const formatBody = (body: unknown) =>
+  Array.isArray(body)
+    ? body.map((operation) => JSON.stringify(operation)).join('\n')
+    : JSON.stringify(body ?? {}, null, 2);
+
+function Change({ change, open }: { change: ChangeResult; open: boolean }) {
+  const troubled = !['previewed', 'applied', 'unchanged'].includes(change.outcome);
+  return (
+    <details open={open} className="border-b last:border-b-0">
+      <summary className="px-2.5 py-1.5 marker:text-faint">
+        {change.description}{' '}
+        <span className="identifier wrap-anywhere text-faint">
+          {change.verb} {change.kind} {change.name}
+        </span>
+        {troubled && (
+          <span className="mt-1 block text-muted">
+            <Badge tone="danger">{change.outcome}</Badge> {change.message}
+          </span>
+        )}
+      </summary>
+      <pre className="identifier border-t bg-surface px-2.5 py-2 leading-4.5 wrap-anywhere whitespace-pre-wrap">
+        {formatBody(change.body)}
+      </pre>
+    </details>
+  );
+}
+
+export const kubectlFor = (results: readonly ActionResult[]) =>
+  results.flatMap(({ changes }) => changes.map(({ kubectl }) => kubectl));
+
+/** Exactly what is written for one target. */
+export function Changes({ result }: { result: ActionResult }) {
+  const { changes, evicts = [] } = result;
+  const commands = kubectlFor([result]);
+  const failedFirst = changes.toSorted((a, b) => Number(Boolean(b.message)) - Number(Boolean(a.message)));
+  return (
+    <>
+      {evicts.length > 0 && (
+        <div>
+          <p className="mb-1 text-xs font-medium text-faint">Evicts {plural(evicts.length, 'job')}</p>
+          <ul className="rounded-md border px-2.5 py-1.5">
+            {evicts.slice(0, SHOWN.evictions).map((job) => (
+              <li key={job.uid}>
+                <Name>{targetName(job)}</Name>
+              </li>
+            ))}
+            {evicts.length > SHOWN.evictions && (
+              <li className="text-faint">and {evicts.length - SHOWN.evictions} more</li>
+            )}
+          </ul>
+        </div>
+      )}
+      {changes.length > 0 && (
+        <>
+          <div>
+            <p className="mb-1 text-xs font-medium text-faint">Exact change</p>
+            <div className="overflow-hidden rounded-md border">
+              {failedFirst.slice(0, SHOWN.changes).map((change, index) => (
+                <Change key={index} change={change} open={index === 0 && change.verb === 'patch'} />
+              ))}
+              {changes.length > SHOWN.changes && (
+                <p className="px-2.5 py-1.5 text-faint">
+                  and {plural(changes.length - SHOWN.changes, 'more change')}
+                </p>
+              )}
+            </div>
+          </div>
+          <details>
+            <summary className="rounded-xs text-xs font-medium text-faint">The same with kubectl</summary>
+            <div className="mt-1 flex flex-col gap-1">
+              {commands.slice(0, SHOWN.commands).map((command) => (
+                <CodeBlock key={command} text={command} what="the command" />
+              ))}
+              {commands.length > SHOWN.commands && (
+                <p className="flex items-center gap-1 text-faint">
+                  and {commands.length - SHOWN.commands} more
+                  <CopyButton text={commands.join('\n')} what={`all ${commands.length} commands`} />
+                </p>
+              )}
+            </div>
+          </details>
+        </>
+      )}
+    </>
+  );
+}

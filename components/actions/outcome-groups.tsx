@@ -1,0 +1,89 @@
+import { useState } from 'react';
+import { Badge, type Tone } from '../ui/badge';
+import { Button } from '../ui/button';
+import { formatCount } from '../ui/format';
+import { Name } from '../ui/name';
+import type { Entry, Standing } from './action-run';
+import { Changes } from './changes';
+import { targetName } from './flow-request';
+
+const PAGE = 8;
+
+/** In the order shown. */
+export const STANDINGS: Record<Standing, { label: string; tone: Tone }> = {
+  previewed: { label: 'Will change', tone: 'neutral' },
+  failed: { label: 'Failed', tone: 'danger' },
+  conflict: { label: 'Changed meanwhile', tone: 'danger' },
+  forbidden: { label: 'Not permitted', tone: 'danger' },
+  unseen: { label: 'Sent, but no effect seen', tone: 'warning' },
+  cancelled: { label: 'Cancelled, not sent', tone: 'warning' },
+  refused: { label: 'Refused', tone: 'warning' },
+  queued: { label: 'To send', tone: 'neutral' },
+  applied: { label: 'Sent, waiting for the cluster', tone: 'neutral' },
+  done: { label: 'Done', tone: 'neutral' },
+  unchanged: { label: 'Nothing to change', tone: 'neutral' },
+};
+
+function EntryLine({ entry: { target, result } }: { entry: Entry }) {
+  const [open, setOpen] = useState(false);
+  const line = (
+    <>
+      <Name className="sm:w-56 sm:shrink-0">{targetName(target)}</Name>
+      <span className="min-w-0 flex-1 wrap-anywhere text-muted">{result.message}</span>
+    </>
+  );
+  const layout = 'flex w-full gap-x-3 px-2.5 py-1 text-left max-sm:flex-col sm:items-baseline';
+  return (
+    <li className="border-t">
+      {result.changes.length === 0 ? (
+        <div className={layout}>{line}</div>
+      ) : (
+        <button
+          type="button"
+          aria-expanded={open}
+          title="Show the exact change"
+          onClick={() => setOpen(!open)}
+          className={`${layout} hover:bg-hover`}
+        >
+          {line}
+        </button>
+      )}
+      {open && (
+        <div className="flex flex-col gap-2 px-2.5 pt-1 pb-2.5">
+          <Changes result={result} />
+        </div>
+      )}
+    </li>
+  );
+}
+
+function OutcomeGroup({ standing, entries }: { standing: Standing; entries: Entry[] }) {
+  const [shown, setShown] = useState(PAGE);
+  const { label, tone } = STANDINGS[standing];
+  return (
+    <section aria-label={label} className="shrink-0 overflow-hidden rounded-md border">
+      <h3 className="flex items-center gap-2 bg-surface px-2.5 py-1.5 font-medium">
+        {label} <Badge tone={tone}>{formatCount(entries.length)}</Badge>
+      </h3>
+      <ul>
+        {entries.slice(0, shown).map((entry) => (
+          <EntryLine key={entry.target.uid ?? targetName(entry.target)} entry={entry} />
+        ))}
+      </ul>
+      {entries.length > shown && (
+        <div className="border-t p-0.5">
+          <Button variant="ghost" size="sm" onClick={() => setShown(shown + 200)}>
+            Show more of the other {formatCount(entries.length - shown)}
+          </Button>
+        </div>
+      )}
+    </section>
+  );
+}
+
+export function OutcomeGroups({ entries }: { entries: readonly Entry[] }) {
+  return (Object.keys(STANDINGS) as Standing[]).map((standing) => {
+    const having = entries.filter((entry) => entry.standing === standing);
+    return having.length > 0 && <OutcomeGroup key={standing} standing={standing} entries={having} />;
+  });
+}

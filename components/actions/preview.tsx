@@ -1,0 +1,48 @@
+import type { ActionName, ActionResult } from '@/model/api/actions';
+import { CopyButton } from '../ui/copy';
+import { plural } from '../ui/format';
+import { Notice } from '../ui/notice';
+import { type Entry, entryOf } from './action-run';
+import { Changes, kubectlFor } from './changes';
+import { countOf } from './flow-request';
+import { OutcomeGroups, STANDINGS } from './outcome-groups';
+
+/** One target's consequence, or why nothing happens to it. */
+export function Consequence({ entry: { standing, result } }: { entry: Entry }) {
+  const { label, tone } = STANDINGS[standing];
+  if (standing === 'previewed') return <p className="text-base wrap-anywhere">{result.message}</p>;
+  return (
+    <Notice tone={tone} title={`${label}.`}>
+      {result.message}
+    </Notice>
+  );
+}
+
+export function Preview({ action, results }: { action: ActionName; results: ActionResult[] }) {
+  const changing = results.filter((result) => result.outcome === 'previewed');
+  const warning = changing.some((result) => result.irreversible) && (
+    <Notice tone="warning" title="This cannot be undone." />
+  );
+  const [only] = results;
+  if (only && results.length === 1)
+    return (
+      <>
+        <Consequence entry={entryOf(only)} />
+        {warning}
+        <Changes result={only} />
+      </>
+    );
+  const commands = kubectlFor(changing);
+  const pods = changing.reduce((sum, result) => sum + (result.pods?.length ?? 0), 0);
+  return (
+    <>
+      <p className="flex items-center justify-between gap-2 text-base">
+        The dry run changes {countOf(action, changing.length)}
+        {pods > 0 && ` and ${plural(pods, 'Pod')}`}. Only these will be touched.
+        {commands.length > 0 && <CopyButton text={commands.join('\n')} what="the kubectl commands" />}
+      </p>
+      {warning}
+      <OutcomeGroups entries={results.map(entryOf)} />
+    </>
+  );
+}

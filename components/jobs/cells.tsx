@@ -1,0 +1,79 @@
+import type { Row } from '@/model/row';
+import { NOTES } from '@/model/verdict/notes';
+import { REASONS } from '@/model/verdict/reasons';
+import { isFinished } from '@/model/verdict/states';
+import { jobHref, withBase } from '../live/urls';
+import { Badge } from '../ui/badge';
+import { CopyButton } from '../ui/copy';
+import { activenessDoor, DoorIcon, gatesDoor, ownerDoor } from '../ui/doors';
+import { Name } from '../ui/name';
+
+export const DOORS = { Owner: ownerDoor, Active: activenessDoor, Gates: gatesDoor };
+
+export function NameCell({ row }: { row: Row }) {
+  return (
+    <>
+      <a
+        href={withBase(jobHref(row))}
+        aria-label={row.name}
+        tabIndex={-1}
+        className="flex h-full min-w-0 items-center font-medium"
+      >
+        <Name>{row.name}</Name>
+      </a>
+      {row.kind !== 'Job' && <span className="shrink-[9] truncate text-xs text-faint">{row.kind}</span>}
+      <CopyButton text={row.name} what="the name" tabIndex={-1} className="not-group-hover:hidden!" />
+    </>
+  );
+}
+
+export function WhyCell({ row }: { row: Row }) {
+  return (
+    <>
+      <span title={row.summary} className="min-w-0 flex-1 truncate text-faint">
+        {row.reason && <span className="mr-2 text-fg">{REASONS[row.reason].label} </span>}
+        {row.summary}
+      </span>
+      {row.notes.map((note) => (
+        <Badge key={note} title={NOTES[note].explanation} className="max-sm:hidden">
+          {NOTES[note].label}
+        </Badge>
+      ))}
+    </>
+  );
+}
+
+export function DoorsCell({ row }: { row: Row }) {
+  return Object.entries(DOORS).map(([name, doorOf]) => {
+    const door = doorOf(row);
+    const text = `${name}: ${door.text}`;
+    return (
+      <span key={name} title={text} className="flex h-full flex-1 items-center justify-center">
+        <DoorIcon door={door} state={row.state} />
+        <span className="sr-only">{text}</span>
+      </span>
+    );
+  });
+}
+
+export function PodsCell({ row: { pods, state } }: { row: Row }) {
+  const counts = Object.entries(pods).filter(([, count]) => count > 0);
+  return (
+    <span
+      title={counts.map(([name, count]) => `${count} ${name}`).join(', ')}
+      className="truncate text-faint"
+    >
+      {isFinished(state) ? (
+        '–'
+      ) : (
+        <>
+          <span className={pods.running > 0 ? 'text-fg' : undefined}>{pods.running}</span>/{pods.wanted}
+        </>
+      )}
+    </span>
+  );
+}
+
+export function IdentifierCell({ text }: { text: string | null }) {
+  return text ? <Name className="text-muted">{text}</Name> : <span className="text-faint">–</span>;
+}

@@ -1,0 +1,175 @@
+import type { ReactNode } from 'react';
+import type { SortField } from '@/model/api/query';
+import type { Row } from '@/model/row';
+import { STATE_INFO } from '@/model/verdict/states';
+import { Age } from '../ui/age';
+import { formatResources } from '../ui/resources';
+import { StateIcon, StateLabel } from '../ui/state';
+import { DOORS, DoorsCell, IdentifierCell, NameCell, PodsCell, WhyCell } from './cells';
+
+export interface Column {
+  id: string;
+  label: string;
+  /** The least, in pixels. With `grow`, it also takes that share of what is left. */
+  width: number;
+  grow?: number;
+  numeric?: boolean;
+  sort?: SortField;
+  header?: ReactNode;
+  cell: (row: Row) => ReactNode;
+}
+
+const STATE: Column = {
+  id: 'state',
+  label: 'State',
+  width: 104,
+  sort: 'state',
+  cell: (row) => <StateLabel state={row.state} />,
+};
+const NAME: Column = {
+  id: 'name',
+  label: 'Name',
+  width: 190,
+  grow: 1,
+  sort: 'name',
+  cell: (row) => <NameCell row={row} />,
+};
+const WHY: Column = {
+  id: 'why',
+  label: 'Why',
+  width: 200,
+  grow: 1.9,
+  sort: 'reason',
+  cell: (row) => <WhyCell row={row} />,
+};
+
+const identifier = (
+  id: 'namespace' | 'holder' | 'owner' | 'queue',
+  label: string,
+  width: number,
+): Column => ({
+  id,
+  label,
+  width,
+  sort: id,
+  cell: (row) => <IdentifierCell text={row[id]} />,
+});
+
+const COLUMNS: Column[] = [
+  STATE,
+  NAME,
+  identifier('namespace', 'Namespace', 116),
+  {
+    id: 'kind',
+    label: 'Kind',
+    width: 96,
+    sort: 'kind',
+    cell: (row) => <span className="truncate text-muted">{row.kind}</span>,
+  },
+  WHY,
+  { ...identifier('holder', 'Holder', 160), grow: 0.6 },
+  {
+    id: 'doors',
+    label: 'Three doors',
+    width: 156,
+    header: Object.keys(DOORS).map((name) => (
+      <span key={name} className="flex-1 text-center">
+        {name}{' '}
+      </span>
+    )),
+    cell: (row) => <DoorsCell row={row} />,
+  },
+  identifier('owner', 'Controller', 200),
+  identifier('queue', 'Queue', 104),
+  {
+    id: 'clusterQueue',
+    label: 'ClusterQueue',
+    width: 128,
+    cell: (row) => <IdentifierCell text={row.clusterQueue} />,
+  },
+  {
+    id: 'requests',
+    label: 'Requests',
+    width: 220,
+    cell: ({ requests }) => (
+      <span title={formatResources(requests)} className="truncate text-muted tabular-nums">
+        {formatResources(requests)}
+      </span>
+    ),
+  },
+  {
+    id: 'priority',
+    label: 'Priority',
+    width: 84,
+    numeric: true,
+    sort: 'priority',
+    cell: (row) => <span title={row.priorityClass ?? undefined}>{row.priority ?? '–'}</span>,
+  },
+  {
+    id: 'pods',
+    label: 'Pods',
+    width: 68,
+    numeric: true,
+    sort: 'pods',
+    cell: (row) => <PodsCell row={row} />,
+  },
+  {
+    id: 'since',
+    label: 'Since',
+    width: 76,
+    numeric: true,
+    sort: 'since',
+    cell: (row) => <Age since={row.since} />,
+  },
+  {
+    id: 'created',
+    label: 'Age',
+    width: 76,
+    numeric: true,
+    sort: 'created',
+    cell: (row) => <Age since={row.created} />,
+  },
+];
+
+const PHONE_COLUMNS: Column[] = [
+  {
+    ...STATE,
+    width: 26,
+    sort: undefined,
+    header: <span className="sr-only">State</span>,
+    cell: ({ state }) => (
+      <>
+        <StateIcon state={state} />
+        <span className="sr-only">{STATE_INFO[state].label}</span>
+      </>
+    ),
+  },
+  { ...NAME, width: 120 },
+  { ...WHY, width: 100, grow: 1 },
+];
+
+export const OPTIONAL_COLUMNS = COLUMNS.filter((column) => ![STATE, NAME, WHY].includes(column));
+
+/** The first is the last to go when there is no room. */
+export const DEFAULT_COLUMNS = ['since', 'doors', 'namespace', 'holder', 'pods', 'queue'];
+
+export const CHECKBOX_WIDTH = 36;
+const PHONE_WIDTH = 560;
+
+/** The chosen columns that fit. One that the user added outlasts the defaults. */
+export function fitColumns(chosen: readonly string[], width: number): Column[] {
+  if (width < PHONE_WIDTH) return PHONE_COLUMNS;
+  const fitting = new Set([STATE, NAME, WHY]);
+  let room = width - CHECKBOX_WIDTH - STATE.width - NAME.width - WHY.width;
+  const wanted = OPTIONAL_COLUMNS.filter(({ id }) => chosen.includes(id));
+  for (const column of wanted.sort((a, b) => DEFAULT_COLUMNS.indexOf(a.id) - DEFAULT_COLUMNS.indexOf(b.id))) {
+    room -= column.width;
+    if (room >= 0) fitting.add(column);
+  }
+  return COLUMNS.filter((column) => fitting.has(column));
+}
+
+export function gridTemplate(columns: readonly Column[], selectable: boolean): string {
+  const tracks = columns.map(({ width, grow }) => (grow ? `minmax(${width}px,${grow}fr)` : `${width}px`));
+  return [...(selectable ? [`${CHECKBOX_WIDTH}px`] : []), ...tracks].join(' ');
+}

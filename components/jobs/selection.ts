@@ -1,0 +1,29 @@
+import type { Filter } from '@/model/api/query';
+import { refOf, type RowRef } from '@/model/row';
+import type { Scope } from '../actions/flow-request';
+
+/** By UID, never by position. With `all`, everything that matches is selected, and `marked` are the exceptions. */
+export interface Selection {
+  all: boolean;
+  marked: ReadonlyMap<string, RowRef>;
+}
+
+export const NOTHING: Selection = { all: false, marked: new Map() };
+export const EVERYTHING: Selection = { all: true, marked: new Map() };
+
+export const isSelected = ({ all, marked }: Selection, uid: string) => all !== marked.has(uid);
+
+export const selectedCount = ({ all, marked }: Selection, total: number) =>
+  all ? Math.max(0, total - marked.size) : marked.size;
+
+export function select(selection: Selection, rows: readonly RowRef[], selected: boolean): Selection {
+  const marked = new Map(selection.marked);
+  for (const row of rows) {
+    if (selected === selection.all) marked.delete(row.uid);
+    else marked.set(row.uid, refOf(row));
+  }
+  return { all: selection.all, marked };
+}
+
+export const scopeOf = ({ all, marked }: Selection, filter: Filter): Scope =>
+  all ? { filter, except: [...marked.keys()] } : { targets: [...marked.values()] };

@@ -1,0 +1,64 @@
+import { ChevronDown } from 'lucide-react';
+import { ACTION_INFO } from '@/model/api/actions';
+import type { Filter } from '@/model/api/query';
+import { useActionFlow } from '../actions/action-flow';
+import { BulkMenu } from '../actions/bulk-menu';
+import { Kbd } from '../ui/badge';
+import { Button } from '../ui/button';
+import { formatCount, plural } from '../ui/format';
+import { EVERYTHING, NOTHING, scopeOf, selectedCount, type Selection } from './selection';
+
+const COMMON_ACTIONS = ['hold', 'resume', 'release-gate'] as const;
+const HINTS = { '/': 'search', j: 'down', k: 'up', '?': 'all keys' };
+const BAR = 'flex h-9 shrink-0 items-center gap-1.5 overflow-x-auto border-t px-4 whitespace-nowrap';
+
+interface Props {
+  total: number | undefined;
+  filter: Filter | undefined;
+  selection: Selection;
+  onSelection: (selection: Selection) => void;
+}
+
+export function TableFooter({ total, filter, selection, onSelection }: Props) {
+  const flow = useActionFlow();
+  const count = selectedCount(selection, total ?? 0);
+  if (count === 0 || !filter)
+    return (
+      <div className={`${BAR} bg-surface text-xs text-faint`}>
+        <span className="flex-1 tabular-nums">{total === undefined ? 'Loading' : plural(total, 'job')}</span>
+        {Object.entries(HINTS).map(([key, meaning]) => (
+          <span key={key} className="ml-2 flex items-center gap-1 max-sm:hidden">
+            <Kbd>{key}</Kbd> {meaning}
+          </span>
+        ))}
+      </div>
+    );
+  const scope = { ...scopeOf(selection, filter), onApplied: () => onSelection(NOTHING) };
+  return (
+    <section aria-label="Selection" className={`${BAR} bg-accent-soft`}>
+      <span className="mr-2 font-medium tabular-nums">{formatCount(count)} selected</span>
+      {COMMON_ACTIONS.map((action) => (
+        <Button key={action} size="sm" onClick={() => flow.start({ action, ...scope })}>
+          {ACTION_INFO[action].label}
+        </Button>
+      ))}
+      <BulkMenu
+        scope={scope}
+        trigger={
+          <Button size="sm">
+            All actions <ChevronDown aria-hidden />
+          </Button>
+        }
+      />
+      <span className="flex-1" />
+      {total !== undefined && count < total && (
+        <Button variant="ghost" size="sm" onClick={() => onSelection(EVERYTHING)}>
+          Select all {formatCount(total)} matching
+        </Button>
+      )}
+      <Button variant="ghost" size="sm" onClick={() => onSelection(NOTHING)}>
+        Clear selection
+      </Button>
+    </section>
+  );
+}

@@ -1,0 +1,93 @@
+import { parseAsString, useQueryStates } from 'nuqs';
+import { useMemo } from 'react';
+import { type Grouping, GROUPINGS } from '@/model/api/overview';
+import { FACETS, type Filter, filterParams, oneOf, parseJobsQuery, type Sort } from '@/model/api/query';
+import { firstLine } from '@/model/errors';
+import { useLive } from '../live/hooks';
+import { ageBound, type AgeFilter, parseAge, wholeMinute } from './age-filter';
+
+const FILTER_KEYS = [...FACETS, 'q', 'holder', 'idle', 'createdBefore', 'createdAfter', 'age'] as const;
+const KEYS = [...FILTER_KEYS, 'sort', 'by', 'columns'] as const;
+
+type Key = (typeof KEYS)[number];
+export type ViewParams = Record<Key, string | null>;
+
+const PARSERS = Object.fromEntries(KEYS.map((key) => [key, parseAsString])) as Record<
+  Key,
+  typeof parseAsString
+>;
+export const NO_FILTER = Object.fromEntries(FILTER_KEYS.map((key) => [key, null])) as Partial<ViewParams>;
+
+/** The parameters that put exactly this filter in place of the present one. */
+export const replacingFilter = (filter: Filter): Partial<ViewParams> => ({
+  ...NO_FILTER,
+  ...Object.fromEntries(filterParams(filter)),
+});
+
+export function paramsOf(search: string): ViewParams {
+  const given = new URLSearchParams(search);
+  return Object.fromEntries(KEYS.map((key) => [key, given.get(key)])) as ViewParams;
+}
+
+export interface TableView {
+  params: ViewParams;
+  /** The view as a query string. */
+  search: string;
+  /** With the age as a time. `undefined` while that needs the server's clock, or the URL is wrong. */
+  filter: Filter | undefined;
+  /** Changes when the user changes the filter, and not when the age's bound moves. */
+  filterKey: string;
+  isFiltered: boolean;
+  sort: Sort;
+  by: Grouping | null;
+  age: AgeFilter | null;
+  /** What is wrong with the URL. */
+  problem: string | null;
+  /** `null` resets the view. */
+  change: (params: Partial<ViewParams> | null, options?: { history: 'replace' }) => void;
+}
+
+function parse(search: string) {
+  const params = new URLSearchParams(search);
+  const [by, age] = [params.get('by'), params.get('age')];
+  try {
+    const { filter, sort } = parseJobsQuery(params);
+    return {
+      filter,
+      sort,
+      by: by ? oneOf('by', by, GROUPINGS) : null,
+      age: age ? parseAge(age) : null,
+      problem: null,
+    };
+  } catch (error) {
+    return { filter: undefined, sort: 'state' as const, by: null, age: null, problem: firstLine(error) };
+  }
+}
+
+const searchOf = (params: ViewParams, keys: readonly Key[]) =>
+  new URLSearchParams(keys.flatMap((key) => (params[key] ? [[key, params[key]]] : []))).toString();
+
+/** The URL is the view, read by the parser that the server uses. */
+export function useTableView(): TableView {
+  const [params, setParams] = useQueryStates(PARSERS, { history: 'push' });
+  const minute = useLive((client) => {
+    const now = params.age ? client.now() : undefined;
+    return now === undefined ? undefined : wholeMinute(now);
+  });
+  return useMemo(() => {
+    const search = searchOf(params, KEYS);
+    const parsed = parse(search);
+    const { age } = parsed;
+    const aged = age && minute !== undefined ? { ...parsed.filter, ...ageBound(age, minute) } : undefined;
+    const filterKey = searchOf(params, FILTER_KEYS);
+    return {
+      ...parsed,
+      params,
+      search,
+      filter: age ? aged : parsed.filter,
+      filterKey,
+      isFiltered: filterKey !== '',
+      change: (changed, options) => void setParams(changed, options),
+    };
+  }, [params, setParams, minute]);
+}

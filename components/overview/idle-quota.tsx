@@ -1,0 +1,43 @@
+import Link from 'next/link';
+import { useView } from '../live/hooks';
+import { jobsHref } from '../live/urls';
+import { Button } from '../ui/button';
+import { plural } from '../ui/format';
+import { Name } from '../ui/name';
+import { Popover, PopoverClose } from '../ui/popover';
+import { ResourceList } from '../ui/resources';
+
+export function IdleQuota() {
+  const idle = useView('overview')?.idle ?? [];
+  if (idle.length === 0) return null;
+  const jobs = idle.reduce((sum, queue) => sum + queue.jobs, 0);
+  const trigger = (
+    <Button variant="ghost" className="font-normal">
+      Idle quota <span className="font-semibold text-fg tabular-nums">{plural(jobs, 'job')}</span>
+    </Button>
+  );
+  return (
+    <Popover label="Idle quota" align="end" trigger={trigger}>
+      <p className="w-96 max-w-full border-b px-3 py-2 text-muted">
+        Quota held by jobs that are admitted but not running.
+      </p>
+      <ul className="w-96 max-w-full overflow-y-auto p-1">
+        {idle.map(({ clusterQueue, jobs: count, resources }) => (
+          <li key={clusterQueue}>
+            <PopoverClose
+              nativeButton={false}
+              render={<Link href={jobsHref({ idle: true, clusterQueue: [clusterQueue] })} prefetch={false} />}
+              className="block rounded-sm px-2 py-1.5 hover:bg-hover"
+            >
+              <span className="flex items-center justify-between gap-3">
+                <Name className="font-medium">{clusterQueue}</Name>
+                <span className="shrink-0 text-muted tabular-nums">{plural(count, 'job')}</span>
+              </span>
+              <ResourceList resources={resources} />
+            </PopoverClose>
+          </li>
+        ))}
+      </ul>
+    </Popover>
+  );
+}

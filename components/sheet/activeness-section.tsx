@@ -1,0 +1,134 @@
+import { clsx } from 'clsx';
+import type { JobDetail, WorkloadView, WriteView } from '@/model/api/detail';
+import { Age } from '../ui/age';
+import { Badge } from '../ui/badge';
+import { activenessDoor } from '../ui/doors';
+import { JobLink } from '../ui/job-link';
+import { Notice } from '../ui/notice';
+import { Fact, Facts } from '../ui/page';
+import { DoorSection, Writer } from './door-section';
+
+function Setting({ value, by }: { value: boolean; by: WriteView | null }) {
+  return (
+    <>
+      <span className="identifier">{String(value)}</span>
+      {by && (
+        <>
+          <span className="text-faint">, set by </span>
+          <Writer write={by} />
+        </>
+      )}
+    </>
+  );
+}
+
+interface ConditionProps {
+  name: string;
+  value: string;
+  message: string;
+  at: string | null;
+  stale?: string | null;
+}
+
+function Condition({ name, value, message, at, stale }: ConditionProps) {
+  return (
+    <li className={clsx('border-b px-2.5 py-1.5 last:border-b-0', stale && 'bg-surface text-faint')}>
+      <div className="flex items-baseline gap-2">
+        <span className="min-w-0 flex-1 wrap-anywhere">
+          <span className="mr-1 font-medium">{name}</span>{' '}
+          <span className="identifier text-muted">{value}</span> {stale && <Badge>Stale</Badge>}
+        </span>
+        <span className="text-faint">
+          <Age since={at} />
+        </span>
+      </div>
+      {message && <p className="text-xs leading-4.5 wrap-anywhere text-faint">{message}</p>}
+      {stale && <p className="text-xs leading-4.5 text-muted">{stale}</p>}
+    </li>
+  );
+}
+
+function Workload({ workload }: { workload: WorkloadView }) {
+  const { conditions, checks, retries, nextRetry } = workload;
+  return (
+    <>
+      <Facts>
+        <Fact label="Workload">
+          <span className="identifier">{workload.name}</span>
+        </Fact>
+        <Fact label="spec.active">
+          <Setting value={workload.active} by={workload.activeSetBy} />{' '}
+          {workload.heldByLabel && <Badge>For the label</Badge>}
+        </Fact>
+        {retries > 0 && <Fact label="Retries">{retries}</Fact>}
+        {nextRetry && (
+          <Fact label="Next retry">
+            <Age since={nextRetry} ago />
+          </Fact>
+        )}
+      </Facts>
+      {conditions.length + checks.length > 0 && (
+        <ul aria-label="Conditions and admission checks" className="overflow-hidden rounded-md border">
+          {conditions.map(({ type, status, reason, ...rest }) => (
+            <Condition
+              key={type}
+              name={type}
+              value={[status ? 'True' : 'False', reason !== type && reason].filter(Boolean).join(' · ')}
+              {...rest}
+            />
+          ))}
+          {checks.map(({ name, state, ...rest }) => (
+            <Condition key={`check ${name}`} name={`Check ${name}`} value={state} {...rest} />
+          ))}
+        </ul>
+      )}
+    </>
+  );
+}
+
+export function ActivenessSection({ job }: { job: JobDetail }) {
+  const { activeness, workloads } = job.evidence;
+  const { label, labelProblem, suspended, suspendSetBy, preemptedBy } = activeness;
+  return (
+    <DoorSection title="Activeness" door={activenessDoor(job)} state={job.state}>
+      {labelProblem && <Notice tone="warning">{labelProblem}</Notice>}
+      <Facts>
+        {job.queue && (
+          <Fact label="Queue">
+            <span className="identifier">{job.queue}</span>
+            {job.clusterQueue && (
+              <span className="text-faint">
+                {' '}
+                in <span className="identifier text-fg">{job.clusterQueue}</span>
+              </span>
+            )}
+          </Fact>
+        )}
+        {job.priority !== null && (
+          <Fact label="Priority">
+            {job.priority} <span className="identifier text-muted">{job.priorityClass}</span>
+          </Fact>
+        )}
+        <Fact label="Active label">
+          {label === null ? 'Not set' : <span className="identifier">{label || '""'}</span>}
+        </Fact>
+        {suspended !== null && (
+          <Fact label="spec.suspend">
+            <Setting value={suspended} by={suspendSetBy} />
+          </Fact>
+        )}
+        {preemptedBy && (
+          <Fact label="Preempted by">
+            {preemptedBy.job ? <JobLink job={preemptedBy.job} /> : 'A job that is gone or hidden'}{' '}
+            <span className="text-faint">
+              {preemptedBy.reason}, <Age since={preemptedBy.at} ago />
+            </span>
+          </Fact>
+        )}
+      </Facts>
+      {workloads.map((workload) => (
+        <Workload key={workload.uid} workload={workload} />
+      ))}
+    </DoorSection>
+  );
+}

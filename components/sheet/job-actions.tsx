@@ -1,0 +1,72 @@
+import { ChevronDown } from 'lucide-react';
+import { ACTION_INFO, type ActionName, type Offer } from '@/model/api/actions';
+import { refOf, type Row } from '@/model/row';
+import { REASONS } from '@/model/verdict/reasons';
+import { useActionFlow } from '../actions/action-flow';
+import { buttonLabel } from '../actions/flow-request';
+import { Button } from '../ui/button';
+import { Menu, MenuItem } from '../ui/menu';
+import { obstacleOf, useOffers } from './use-job-api';
+
+const EVERYDAY: ActionName[] = ['release-gate', 'resume', 'hold'];
+
+const keyOf = ({ action, gate }: Offer) => `${action} ${gate}`;
+
+export function JobActions({ row }: { row: Row }) {
+  const flow = useActionFlow();
+  const { data, error } = useOffers(row);
+  const offers = data?.offers ?? [];
+  const suggested = row.reason ? REASONS[row.reason].actions : [];
+  const upFront = [...new Set([...suggested, ...EVERYDAY])].flatMap((action) =>
+    offers.filter((offer) => offer.action === action && !offer.refusal),
+  );
+  const refusedRemedy = offers.filter((offer) => offer.action === suggested[0] && offer.refusal);
+  const obstacles = new Set([...refusedRemedy, ...upFront].flatMap((offer) => obstacleOf(offer) ?? []));
+  const namesGate = offers.filter((offer) => offer.gate && !offer.refusal).length > 1;
+  const start = ({ action, gate }: Offer) => flow.start({ action, gate, targets: [refOf(row)] });
+
+  if (error) return <p className="text-muted">Its actions could not be loaded. {error.message}</p>;
+  return (
+    <div className="flex flex-col gap-1.5">
+      <div className="flex min-h-7 flex-wrap gap-1.5">
+        {upFront.map((offer) => (
+          <Button
+            key={keyOf(offer)}
+            variant={offer.action === row.remedy && offer.action !== 'delete' ? 'primary' : 'default'}
+            disabled={offer.missingPermission !== null}
+            onClick={() => start(offer)}
+            className="max-w-full"
+          >
+            {buttonLabel(offer.action)}{' '}
+            {namesGate && offer.gate && <span className="identifier truncate">{offer.gate}</span>}
+          </Button>
+        ))}
+        {data && (
+          <Menu
+            trigger={
+              <Button variant="ghost">
+                All actions <ChevronDown aria-hidden />
+              </Button>
+            }
+          >
+            {offers.map((offer) => (
+              <MenuItem
+                key={keyOf(offer)}
+                disabled={obstacleOf(offer) !== null}
+                hint={obstacleOf(offer) ?? offer.gate ?? ACTION_INFO[offer.action].meaning}
+                onClick={() => start(offer)}
+              >
+                {ACTION_INFO[offer.action].label}
+              </MenuItem>
+            ))}
+          </Menu>
+        )}
+      </div>
+      {[...obstacles].map((obstacle) => (
+        <p key={obstacle} className="text-xs text-muted">
+          {obstacle}
+        </p>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,41 @@
+import type { Row } from '@/model/row';
+import { NOTES } from '@/model/verdict/notes';
+import { REASONS } from '@/model/verdict/reasons';
+import { STATE_INFO } from '@/model/verdict/states';
+import { formatResources } from '../ui/resources';
+
+const oneLine = (text: string) => text.replace(/\s+/g, ' ');
+
+/** Text from the cluster must not become a link, an image, a mention or HTML in a ticket. */
+const plain = (text: string) => oneLine(text).replace(/[\\`*_[\]<>|#~!&@]/g, '\\$&');
+
+function code(text: string): string {
+  const fence = '`'.repeat(1 + Math.max(0, ...(text.match(/`+/g) ?? []).map((run) => run.length)));
+  return fence.length > 1 ? `${fence} ${oneLine(text)} ${fence}` : `\`${oneLine(text)}\``;
+}
+
+export function jobAsMarkdown(row: Row, link: string): string {
+  const reason = row.reason && REASONS[row.reason];
+  const facts = {
+    State: STATE_INFO[row.state].label + (reason ? `: ${reason.label}` : ''),
+    Why: plain(row.summary),
+    Holder: row.holder && code(row.holder),
+    Since: row.since,
+    'Next step': reason && plain(reason.nextStep),
+    Owner: row.owner && code(row.owner),
+    Queue: row.queue && code(row.queue),
+    Gates: row.gates.map(code).join(', '),
+    Pods: `${row.pods.running} of ${row.pods.wanted} running`,
+    Requests: plain(formatResources(row.requests)),
+    Notes: row.notes.map((note) => NOTES[note].label).join(', '),
+  };
+  const lines = Object.entries(facts).flatMap(([label, value]) => (value ? `- **${label}:** ${value}` : []));
+  return [
+    `### ${plain(row.kind)} ${code(`${row.namespace}/${row.name}`)}`,
+    '',
+    ...lines,
+    '',
+    `[Open in Gatehouse](<${link}>)`,
+    '',
+  ].join('\n');
+}

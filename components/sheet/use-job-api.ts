@@ -1,0 +1,27 @@
+import type { Offer } from '@/model/api/actions';
+import type { JobEvents } from '@/model/api/detail';
+import type { Row } from '@/model/row';
+import { useApi } from '../live/hooks';
+import { jobApiPath } from '../live/urls';
+
+/** Changes when the job has moved on, and so what was fetched about it may be old. */
+export const versionOf = (row: Row) => [
+  row.uid,
+  row.state,
+  row.reason,
+  row.activeness,
+  row.gates,
+  row.notes,
+  row.queue,
+  row.priority,
+];
+
+export function useOffers(row: Row, enabled = true) {
+  return useApi<{ offers: Offer[] }>(`${jobApiPath(row)}/offers`, { version: versionOf(row), enabled });
+}
+
+export const useEvents = (row: Row) =>
+  useApi<JobEvents>(`${jobApiPath(row)}/events`, { version: versionOf(row), everyMs: 5000 });
+
+export const obstacleOf = ({ refusal, missingPermission }: Offer) =>
+  refusal ?? (missingPermission && `You need the permission to ${missingPermission}.`);

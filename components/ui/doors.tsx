@@ -1,0 +1,72 @@
+import { clsx } from 'clsx';
+import { BUILT_IN_CONTROLLER } from '@/model/names';
+import type { Activeness, Row } from '@/model/row';
+import { isFinished, type State } from '@/model/verdict/states';
+import { STATE_COLOUR } from './state';
+
+export interface Door {
+  position: 'open' | 'elsewhere' | 'waiting' | 'shut' | 'none';
+  text: string;
+}
+
+const ACTIVENESS: Record<Activeness, Door> = {
+  unqueued: { position: 'open', text: 'Not queued' },
+  suspended: { position: 'shut', text: 'Suspended' },
+  unknown: { position: 'none', text: 'Unknown' },
+  pending: { position: 'waiting', text: 'Not admitted' },
+  reserved: { position: 'waiting', text: 'Quota reserved' },
+  admitted: { position: 'open', text: 'Admitted' },
+  inactive: { position: 'shut', text: 'Inactive' },
+  finished: { position: 'none', text: 'Finished' },
+};
+
+export function ownerDoor({ owner, reason }: Row): Door {
+  if (owner === null) return { position: 'none', text: 'No managedBy' };
+  if (reason === 'owner-silent') return { position: 'shut', text: `${owner} is silent` };
+  return owner === BUILT_IN_CONTROLLER
+    ? { position: 'open', text: 'Built-in controller' }
+    : { position: 'elsewhere', text: owner };
+}
+
+export function activenessDoor({ activeness, state }: Row): Door {
+  const door = ACTIVENESS[activeness];
+  if (isFinished(state)) return ACTIVENESS.finished;
+  return door.position === 'waiting' && state !== 'waiting' ? { ...door, position: 'shut' } : door;
+}
+
+export function gatesDoor({ gates, pods, reason }: Row): Door {
+  if (gates.length > 0) return { position: 'shut', text: gates.join(', ') };
+  if (pods.gated > 0)
+    return { position: reason === 'ungate-overdue' ? 'shut' : 'waiting', text: "Kueue's own" };
+  return { position: 'open', text: 'None' };
+}
+
+const SHAPES: Record<Door['position'], string> = {
+  open: 'm3.75 7.25 2.25 2.25 4.25-5',
+  elsewhere: 'm4 10 6-6M5 4h5v5',
+  waiting: 'M4 2.25h6M4 11.75h6M4.5 2.25C4.5 6 9.5 8 9.5 11.75M9.5 2.25C9.5 6 4.5 8 4.5 11.75',
+  shut: 'M3.25 6.5h7.5v5.25h-7.5zM4.75 6.5v-2a2.25 2.25 0 0 1 4.5 0v2',
+  none: 'M5 7h4',
+};
+
+/** A door that keeps the job back takes the colour of the job's state. */
+export function DoorIcon({ door: { position }, state }: { door: Door; state: State }) {
+  const colour =
+    position === 'shut' ? STATE_COLOUR[state] : position === 'waiting' ? STATE_COLOUR.waiting : 'text-faint';
+  return (
+    <svg
+      aria-hidden
+      viewBox="0 0 14 14"
+      className={clsx('size-3.5 shrink-0', colour, position === 'open' && 'opacity-55')}
+    >
+      <path
+        d={SHAPES[position]}
+        fill="none"
+        stroke="currentColor"
+        strokeWidth={1.4}
+        strokeLinecap="round"
+        strokeLinejoin="round"
+      />
+    </svg>
+  );
+}

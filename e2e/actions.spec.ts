@@ -1,0 +1,148 @@
+import { job, pathOf, priorityClass, queuePair } from '@/sandbox/samples';
+import { expect, expectAccessible, test } from './fixtures';
+import { jobsPage } from './jobs-page';
+
+test('a job that never fits moves to the queue that would fit it', async ({
+  page,
+  sandbox,
+  gatehouse,
+  ns,
+}) => {
+  const { sheet, answer, confirm } = jobsPage(page);
+  await sandbox.create(
+    queuePair(ns, 'small', { cpu: 1 }),
+    queuePair(ns, 'large'),
+    job(ns, 'big', { queue: 'small', cpu: 2 }),
+  );
+  await page.goto(`${gatehouse.url}/?job=${ns}/Job/big`);
+  await expect(answer).toContainText('Never fits');
+  await expect(sheet.getByRole('columnheader', { name: 'Largest possible' })).toBeVisible();
+  await sheet.getByRole('button', { name: 'Move to large' }).click();
+  await confirm('Move to queue', `Move ${ns}/big`);
+  await expect(answer).toContainText('Running');
+});
+
+test('a waiting job shows its place and who has the quota, and takes a priority', async ({
+  page,
+  sandbox,
+  gatehouse,
+  ns,
+}) => {
+  const { sheet, answer, dialog, row, confirm, chooseAction } = jobsPage(page);
+  await sandbox.create(priorityClass(`${ns}-urgent`, 900), queuePair(ns, 'main', { cpu: 1 }));
+  await sandbox.create(job(ns, 'first', { queue: 'main', gates: ['example.com/slow'] }));
+  await page.goto(`${gatehouse.url}/?namespace=${ns}&job=${ns}/Job/second`);
+  await expect(sheet).toContainText('There is no such job');
+  await expect(row('first')).toContainText('Scheduling gate');
+  await sandbox.create(job(ns, 'second', { queue: 'main' }));
+  await expect(answer).toContainText('Waiting for quota');
+  await expect(sheet).toContainText(`Next in ${ns}-main`);
+  await expect(sheet.getByRole('link', { name: /first/ })).toBeVisible();
+
+  await answer.getByRole('button', { name: 'Set priority' }).click();
+  await dialog.getByRole('radio', { name: new RegExp(`${ns}-urgent`) }).check();
+  await expect(dialog).toContainText('Exact change');
+  await expectAccessible(page);
+  await confirm('Set priority', `Set priority on ${ns}/second`);
+
+  await chooseAction('Deactivate');
+  await confirm('Deactivate job', `Deactivate ${ns}/second`);
+  await answer.getByRole('button', { name: 'Reactivate job' }).click();
+  await confirm('Reactivate job', `Reactivate ${ns}/second`);
+
+  await page.getByRole('button', { name: /^Idle quota/ }).click();
+  await page.getByRole('dialog', { name: 'Idle quota' }).getByTitle(`${ns}-main`).click();
+  await expect(page).toHaveURL(/idle=true/);
+  await expect(row('second')).toHaveCount(0);
+  await expect(row('first')).toBeVisible();
+});
+
+test('one Pod is released, and the other keeps its gate', async ({ page, sandbox, gatehouse, ns }) => {
+  const { sheet, row, confirm } = jobsPage(page);
+  await sandbox.create(job(ns, 'pair', { gates: ['example.com/slow'], parallelism: 2, log: 'epoch 1 of 3' }));
+  await page.goto(`${gatehouse.url}/?namespace=${ns}&job=${ns}/Job/pair`);
+  const release = sheet.getByRole('button', { name: /^Release this Pod/ });
+  await expect(release).toHaveCount(2);
+  await release.first().click();
+  await confirm('Release gate', `Release gate on ${ns}/pair`);
+  await expect(release).toHaveCount(1);
+  await expect(sheet).toContainText('1 running');
+  await expect(row('pair')).toContainText('Scheduling gate');
+
+  await sheet.getByRole('tab', { name: 'Logs' }).click();
+  await expect(sheet.getByRole('log')).toContainText('epoch 1 of 3');
+  await sheet.getByLabel('Follow').check();
+  await expect(sheet.getByRole('log')).toContainText(/epoch 1 of 3[^]*Following/);
+  await expectAccessible(page);
+  await sheet.getByRole('tab', { name: 'Events' }).click();
+  await expect(sheet.getByRole('list', { name: 'Events' })).toContainText('SuccessfulCreate');
+  await expectAccessible(page);
+  await sheet.getByRole('tab', { name: 'YAML' }).click();
+  await expect(sheet).toContainText('parallelism: 2');
+  await expect(sheet).not.toContainText('fieldsType');
+  await sheet.getByText('Managed fields').click();
+  await expect(sheet).toContainText('fieldsType');
+  await expectAccessible(page);
+});
+
+test('a Job is recreated under another controller, then deleted by typing its name', async ({
+  page,
+  sandbox,
+  gatehouse,
+  ns,
+}) => {
+  const { table, dialog, sheet, answer, confirm, chooseAction } = jobsPage(page);
+  await sandbox.create(job(ns, 'lost', { managedBy: 'example.com/nobody' }));
+  await page.goto(`${gatehouse.url}/?namespace=${ns}&job=${ns}/Job/lost`);
+  await chooseAction('Recreate');
+  await dialog.getByRole('radio', { name: /kubernetes.io\/job-controller/ }).check();
+  await confirm('Recreate job', `Recreate ${ns}/lost`);
+  await expect(sheet).toContainText('There is no such job');
+
+  const copy = table.getByRole('row').filter({ hasText: 'Running' }).getByRole('link');
+  const name = await copy.getAttribute('aria-label');
+  await copy.click();
+  await expect(answer).toContainText('Running');
+  await chooseAction('Delete');
+  await dialog.getByLabel(/to confirm/).fill('something else');
+  await expect(dialog.getByRole('button', { name: 'Delete job' })).toBeDisabled();
+  await dialog.getByLabel(/to confirm/).fill(name);
+  await confirm('Delete job', `Delete ${ns}/${name}`);
+  await expect(sandbox.client.get(pathOf(job(ns, name)))).rejects.toThrow(/not found/);
+});
+
+test('an action whose effect does not come is never called done', async ({
+  page,
+  sandbox,
+  gatehouse,
+  ns,
+}) => {
+  const { answer, dialog, toast } = jobsPage(page);
+  await sandbox.create(queuePair(ns, 'main'), job(ns, 'busy', { queue: 'main' }));
+  await page.clock.install();
+  await page.goto(`${gatehouse.url}/?job=${ns}/Job/busy`);
+  await expect(answer).toContainText('Running');
+  await sandbox.stopKueue();
+  try {
+    await answer.getByRole('button', { name: 'Hold job' }).click();
+    await dialog.getByRole('button', { name: 'Hold job' }).click();
+    await expect(toast('Waiting for the cluster to show it')).toBeVisible();
+    await page.clock.fastForward('01:00');
+    await expect(toast(`Not confirmed: Hold ${ns}/busy`)).toBeVisible();
+    await expectAccessible(page);
+  } finally {
+    await sandbox.startKueue();
+  }
+});
+
+test('read-only hides every way to act', async ({ page, sandbox, serve, ns }) => {
+  const { answer, sheet, table } = jobsPage(page);
+  await sandbox.create(job(ns, 'gated', { gates: ['example.com/slow'] }));
+  const { url } = await serve('--kubeconfig', sandbox.kubeconfig, '--read-only');
+  await page.goto(`${url}/?job=${ns}/Job/gated`);
+  await expect(sheet.getByRole('list', { name: 'Pods' })).toBeVisible();
+  await expect(page.getByText('Read-only')).toBeVisible();
+  await expect(answer.getByRole('button')).toHaveCount(0);
+  await expect(sheet.getByRole('button', { name: /Release/ })).toHaveCount(0);
+  await expect(table.getByRole('checkbox')).toHaveCount(0);
+});

@@ -1,0 +1,93 @@
+import { fileURLToPath } from 'node:url';
+import { AxeBuilder } from '@axe-core/playwright';
+import { test as base, expect, type Page } from '@playwright/test';
+import { namespace } from '@/sandbox/samples';
+import { type Sandbox, startSandbox } from '@/sandbox/sandbox';
+import { type Server, startServer } from './serve';
+
+export { expect };
+
+/** A recorded cluster with a job for nearly every reason. */
+export const RECORDED_CLUSTER = fileURLToPath(new URL('../test/fixtures/cluster.json', import.meta.url));
+
+interface TestFixtures {
+  /** A new namespace, since tests share the sandbox. */
+  ns: string;
+  /** Starts a server with these flags, for this test only. */
+  serve: (...args: string[]) => Promise<Server>;
+}
+
+interface WorkerFixtures {
+  sandbox: Sandbox;
+  /** Serves the sandbox, with the controller on. */
+  gatehouse: Server;
+}
+
+let namespaces = 0;
+
+export const test = base.extend<TestFixtures, WorkerFixtures>({
+  sandbox: [
+    // oxlint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
+    async ({}, provide) => {
+      const sandbox = await startSandbox();
+      await provide(sandbox);
+      await sandbox.stop();
+    },
+    { scope: 'worker', timeout: 600_000 },
+  ],
+  gatehouse: [
+    async ({ sandbox }, provide) => {
+      const server = await startServer(['--kubeconfig', sandbox.kubeconfig, '--controller']);
+      await provide(server);
+      await server.stop();
+    },
+    { scope: 'worker', timeout: 60_000 },
+  ],
+  async ns({ sandbox }, provide) {
+    const name = `team-${String(++namespaces).padStart(2, '0')}`;
+    await sandbox.create(namespace(name));
+    await provide(name);
+  },
+  // oxlint-disable-next-line no-empty-pattern -- As above.
+  async serve({}, provide) {
+    const servers: Server[] = [];
+    await provide(async (...args) => {
+      const server = await startServer(args);
+      servers.push(server);
+      return server;
+    });
+    await Promise.all(servers.map((server) => server.stop()));
+  },
+  /** Any uncaught error, failed hydration included, or any breach of the CSP fails the test. */
+  async page({ page }, provide) {
+    const errors: string[] = [];
+    page.on('pageerror', (error) => errors.push(error.message));
+    page.on(
+      'console',
+      (message) => message.text().includes('Content Security Policy') && errors.push(message.text()),
+    );
+    await provide(page);
+    expect(errors).toEqual([]);
+  },
+});
+
+/** Every rule of axe's default set, in both themes, with nothing excused. */
+export async function expectAccessible(page: Page) {
+  for (const colorScheme of ['dark', 'light'] as const) {
+    await page.emulateMedia({ colorScheme });
+    // Text that is fading in has no contrast to measure yet.
+    await page.waitForFunction(() =>
+      document
+        .getAnimations()
+        .every(
+          (animation) =>
+            animation.effect?.getTiming().iterations === Infinity || animation.playState !== 'running',
+        ),
+    );
+    const { violations } = await new AxeBuilder({ page }).analyze();
+    const findings = violations.flatMap(({ id, nodes }) =>
+      nodes.map((node) => `${id}: ${node.html.slice(0, 200)}\n${node.failureSummary}`),
+    );
+    expect.soft(findings, `axe, ${colorScheme} theme`).toEqual([]);
+  }
+}
