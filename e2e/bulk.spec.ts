@@ -25,7 +25,9 @@ test('a bulk action touches only what was previewed, and reports each failure', 
   await expect(dialog.getByRole('region', { name: 'Nothing to change' })).toContainText('running');
   await expectAccessible(page);
 
-  await sandbox.client.delete(pathOf(paused('replaced')), { propagationPolicy: 'Background' });
+  await sandbox.client.request('DELETE', pathOf(paused('replaced')), {
+    body: { propagationPolicy: 'Background' },
+  });
   await sandbox.create(paused('replaced'), paused('latecomer'));
   await dialog.getByRole('button', { name: 'Resume 3 jobs' }).click();
   await expect(dialog).toContainText('2 of 3 done.');

@@ -7,7 +7,8 @@ import { jobApiPath } from '../live/urls';
 /** Whether the watched job shows what the action was for. `job` is `null` once the target's UID is gone. */
 export function jobShowsEffect(spec: ActionSpec, target: Target, job: JobDetail | null): boolean {
   if (spec.action === 'delete' || spec.action === 'recreate') return job === null;
-  if (job === null) return false;
+  // A plain Pod is a row only while it is gated.
+  if (job === null) return spec.action === 'release-gate';
   const keptBack = job.activeness === 'inactive' || job.activeness === 'suspended';
   switch (spec.action) {
     case 'hold':
@@ -37,8 +38,7 @@ export function jobShowsEffect(spec: ActionSpec, target: Target, job: JobDetail 
 
 async function watchedJob(target: Target): Promise<JobDetail | null> {
   try {
-    const job = await getJson<JobDetail>(jobApiPath(target));
-    return job.uid === target.uid ? job : null;
+    return await getJson<JobDetail>(`${jobApiPath(target)}?uid=${encodeURIComponent(target.uid ?? '')}`);
   } catch (error) {
     if (error instanceof ApiError && error.status === 404) return null;
     throw error;

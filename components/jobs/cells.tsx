@@ -21,24 +21,27 @@ export function NameCell({ row }: { row: Row }) {
       >
         <Name>{row.name}</Name>
       </a>
-      {row.kind !== 'Job' && <span className="shrink-[9] truncate text-xs text-faint">{row.kind}</span>}
+      {row.kind !== 'Job' && (
+        <span className="max-w-2/5 shrink-0 truncate text-xs text-faint">{row.kind}</span>
+      )}
       <CopyButton text={row.name} what="the name" tabIndex={-1} className="not-group-hover:hidden!" />
     </>
   );
 }
 
-export function WhyCell({ row }: { row: Row }) {
+export function WhyCell({ row, brief }: { row: Row; brief?: boolean }) {
   return (
     <>
       <span title={row.summary} className="min-w-0 flex-1 truncate text-faint">
-        {row.reason && <span className="mr-2 text-fg">{REASONS[row.reason].label} </span>}
-        {row.summary}
+        {row.reason && <span className="mr-1 text-fg">{REASONS[row.reason].label} </span>}
+        {!(brief && row.reason) && row.summary}
       </span>
-      {row.notes.map((note) => (
-        <Badge key={note} title={NOTES[note].explanation} className="max-sm:hidden">
-          {NOTES[note].label}
-        </Badge>
-      ))}
+      {!brief &&
+        row.notes.map((note) => (
+          <Badge key={note} title={NOTES[note].explanation}>
+            {NOTES[note].label}
+          </Badge>
+        ))}
     </>
   );
 }

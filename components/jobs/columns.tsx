@@ -29,7 +29,7 @@ const STATE: Column = {
 const NAME: Column = {
   id: 'name',
   label: 'Name',
-  width: 190,
+  width: 176,
   grow: 1,
   sort: 'name',
   cell: (row) => <NameCell row={row} />,
@@ -37,11 +37,14 @@ const NAME: Column = {
 const WHY: Column = {
   id: 'why',
   label: 'Why',
-  width: 200,
-  grow: 1.9,
+  width: 260,
+  grow: 2.2,
   sort: 'reason',
   cell: (row) => <WhyCell row={row} />,
 };
+
+/** Where only the first word of the summary would fit. */
+const BRIEF_WHY: Column = { ...WHY, width: 160, grow: 1, cell: (row) => <WhyCell brief row={row} /> };
 
 const identifier = (
   id: 'namespace' | 'holder' | 'owner' | 'queue',
@@ -58,7 +61,7 @@ const identifier = (
 const COLUMNS: Column[] = [
   STATE,
   NAME,
-  identifier('namespace', 'Namespace', 116),
+  identifier('namespace', 'Namespace', 112),
   {
     id: 'kind',
     label: 'Kind',
@@ -67,11 +70,11 @@ const COLUMNS: Column[] = [
     cell: (row) => <span className="truncate text-muted">{row.kind}</span>,
   },
   WHY,
-  { ...identifier('holder', 'Holder', 160), grow: 0.6 },
+  { ...identifier('holder', 'Holder', 168), grow: 0.85 },
   {
     id: 'doors',
     label: 'Three doors',
-    width: 156,
+    width: 152,
     header: Object.keys(DOORS).map((name) => (
       <span key={name} className="flex-1 text-center">
         {name}{' '}
@@ -145,28 +148,30 @@ const PHONE_COLUMNS: Column[] = [
     ),
   },
   { ...NAME, width: 120 },
-  { ...WHY, width: 100, grow: 1 },
+  { ...BRIEF_WHY, width: 100 },
 ];
 
 export const OPTIONAL_COLUMNS = COLUMNS.filter((column) => ![STATE, NAME, WHY].includes(column));
 
 /** The first is the last to go when there is no room. */
-export const DEFAULT_COLUMNS = ['since', 'doors', 'namespace', 'holder', 'pods', 'queue'];
+export const DEFAULT_COLUMNS = ['doors', 'namespace', 'since', 'holder', 'pods', 'queue'];
 
-export const CHECKBOX_WIDTH = 36;
-const PHONE_WIDTH = 560;
+const CHECKBOX_WIDTH = 28;
+const ROW_PADDING = 16;
+const BELOW = { phone: 560, brief: 960 };
 
 /** The chosen columns that fit. One that the user added outlasts the defaults. */
 export function fitColumns(chosen: readonly string[], width: number): Column[] {
-  if (width < PHONE_WIDTH) return PHONE_COLUMNS;
+  if (width < BELOW.phone) return PHONE_COLUMNS;
+  const why = width < BELOW.brief ? BRIEF_WHY : WHY;
   const fitting = new Set([STATE, NAME, WHY]);
-  let room = width - CHECKBOX_WIDTH - STATE.width - NAME.width - WHY.width;
+  let room = width - ROW_PADDING - CHECKBOX_WIDTH - STATE.width - NAME.width - why.width;
   const wanted = OPTIONAL_COLUMNS.filter(({ id }) => chosen.includes(id));
   for (const column of wanted.sort((a, b) => DEFAULT_COLUMNS.indexOf(a.id) - DEFAULT_COLUMNS.indexOf(b.id))) {
     room -= column.width;
     if (room >= 0) fitting.add(column);
   }
-  return COLUMNS.filter((column) => fitting.has(column));
+  return COLUMNS.filter((column) => fitting.has(column)).map((column) => (column === WHY ? why : column));
 }
 
 export function gridTemplate(columns: readonly Column[], selectable: boolean): string {

@@ -35,8 +35,17 @@ function GroupActions({ group }: { group: Group }) {
   );
 }
 
-export function GroupsTable({ by, view, empty }: { by: Grouping; view: TableView; empty: ReactNode }) {
-  const grouped = useGroups(by);
+interface Props {
+  by: Grouping;
+  /** Whether what the stream last said is about this filter. */
+  isAnswered: boolean;
+  view: TableView;
+  empty: ReactNode;
+}
+
+export function GroupsTable({ by, isAnswered, view, empty }: Props) {
+  const streamed = useGroups(by);
+  const grouped = isAnswered ? streamed : undefined;
   const canAct = useCanAct();
   const byCause = by === 'cause';
   return (

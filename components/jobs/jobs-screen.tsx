@@ -1,5 +1,5 @@
 import { TriangleAlert } from 'lucide-react';
-import { useQueryState } from 'nuqs';
+import { parseAsString, useQueryStates } from 'nuqs';
 import { type ComponentType, type ReactNode, useCallback, useRef } from 'react';
 import type { Row } from '@/model/row';
 import { useCanAct, useJobs } from '../live/hooks';
@@ -22,6 +22,8 @@ import { WINDOW_ROWS } from './use-row-window';
 import { replacingFilter, useTableView } from './use-table-view';
 import { ViewTools } from './view-tools';
 
+const SHEET_PARAMS = { job: parseAsString, tab: parseAsString };
+
 interface Props {
   banners: ReactNode;
   /** Beside the state counts. */
@@ -33,7 +35,7 @@ interface Props {
 export function JobsScreen({ banners, figures, sheet: Sheet }: Props) {
   const view = useTableView();
   const { filter, sort, by } = view;
-  const [job, setJob] = useQueryState('job');
+  const [{ job }, setSheet] = useQueryStates(SHEET_PARAMS);
   const [offset, setOffset] = useKeyedState(`${view.filterKey} ${sort} ${by}`, 0);
   const [selection, setSelection] = useKeyedState(`${view.filterKey} ${by}`, NOTHING);
   const jobs = useJobs(filter && { filter, sort, offset, limit: by ? 0 : WINDOW_ROWS });
@@ -43,10 +45,10 @@ export function JobsScreen({ banners, figures, sheet: Sheet }: Props) {
   const table = useRef<HTMLTableElement>(null);
   const focusTable = useCallback(() => table.current?.focus(), []);
   const closeSheet = useCallback(() => {
-    void setJob(null, { history: 'push' });
+    void setSheet(null, { history: 'push' });
     // On a phone the table is hidden until the sheet has gone.
     requestAnimationFrame(focusTable);
-  }, [setJob, focusTable]);
+  }, [setSheet, focusTable]);
   useKeys({ Escape: job ? closeSheet : () => setSelection(NOTHING) });
 
   const empty = <NoJobs view={view} />;
@@ -83,7 +85,7 @@ export function JobsScreen({ banners, figures, sheet: Sheet }: Props) {
           ) : (
             <>
               {by ? (
-                <GroupsTable by={by} view={view} empty={empty} />
+                <GroupsTable by={by} isAnswered={jobs !== undefined} view={view} empty={empty} />
               ) : (
                 <JobsTable
                   ref={table}
@@ -94,7 +96,7 @@ export function JobsScreen({ banners, figures, sheet: Sheet }: Props) {
                   openJob={job}
                   empty={empty}
                   onSelection={setSelection}
-                  onOpen={(row) => void setJob(jobKey(row), { history: job ? 'replace' : 'push' })}
+                  onOpen={(row) => void setSheet({ job: jobKey(row) }, { history: job ? 'replace' : 'push' })}
                   onOffset={setOffset}
                 />
               )}

@@ -115,14 +115,12 @@ export function JobsTable({
 
   const current = rowAt(cursor);
   const toggleCurrent = () => current && toggle(current, cursor, false);
-  useKeys({ j: () => moveTo(cursor + 1), k: () => moveTo(cursor - 1), x: toggleCurrent, r: catchUp });
-  useKeys(openJob ? {} : { ArrowDown: () => moveTo(cursor + 1), ArrowUp: () => moveTo(cursor - 1) });
+  const [down, up] = [() => moveTo(cursor + 1), () => moveTo(cursor - 1)];
+  useKeys({ j: down, ArrowDown: down, k: up, ArrowUp: up, x: toggleCurrent, r: catchUp });
 
   function onKeyDown(event: KeyboardEvent) {
     const page = Math.floor(event.currentTarget.clientHeight / ROW_HEIGHT) - 2;
     const steps: Record<string, number> = {
-      ArrowDown: 1,
-      ArrowUp: -1,
       PageDown: page,
       PageUp: -page,
       End: count,

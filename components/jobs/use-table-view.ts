@@ -71,7 +71,7 @@ const searchOf = (params: ViewParams, keys: readonly Key[]) =>
 export function useTableView(): TableView {
   const [params, setParams] = useQueryStates(PARSERS, { history: 'push' });
   const minute = useLive((client) => {
-    const now = params.age ? client.now() : undefined;
+    const now = params.age ? client.heardTime() : undefined;
     return now === undefined ? undefined : wholeMinute(now);
   });
   return useMemo(() => {

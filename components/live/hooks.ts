@@ -35,10 +35,15 @@ export function useView<V extends StreamView>(view: V) {
   return useLive((client) => client.data[view]);
 }
 
-/** Keeps the previous window until the new one comes. */
+const viewOf = ({ filter, sort }: JobsQuery) => JSON.stringify([filter, sort]);
+
+/** Keeps the previous window until the new one comes, unless that is of another view and nothing is coming. */
 export function useJobs(jobs: JobsQuery | undefined) {
   useNeeds({ jobs });
-  return useLive(({ data }) => (data.jobs?.query.limit === jobs?.limit ? data.jobs : undefined));
+  return useLive(({ data, link }) => {
+    if (!jobs || data.jobs?.query.limit !== jobs.limit) return undefined;
+    return link.state === 'live' || viewOf(data.jobs.query) === viewOf(jobs) ? data.jobs : undefined;
+  });
 }
 
 /** Of the rows that `useJobs` selects. */

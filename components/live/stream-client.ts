@@ -58,6 +58,11 @@ export class StreamClient {
     return this.data.status?.state === 'snapshot' ? time : time + Math.max(0, Date.now() - at);
   }
 
+  /** The server's time when it last said it. Stands still while the link is broken. */
+  heardTime(): number | undefined {
+    return this.#serverTime?.time;
+  }
+
   /** Returns the function that withdraws it. Changes made together cost one reconnect. */
   declare(needs: Needs): () => void {
     this.#declared.add(needs);

@@ -75,10 +75,14 @@ export const JobSheet = memo(function JobSheet({ job, row: tableRow, onClose }: 
   const row = detail === undefined ? tableRow : detail;
 
   const sheet = useRef<HTMLElement>(null);
+  const uid = row?.uid;
   useEffect(() => {
-    // Stepping through jobs replaces the panel, and with it whatever had focus there.
-    if (!sheet.current?.contains(document.activeElement)) sheet.current?.focus();
-  }, [job, row?.uid]);
+    sheet.current?.focus();
+  }, [job]);
+  useEffect(() => {
+    // Another job replaces the panel, and with it whatever had focus there.
+    if (document.activeElement === document.body) sheet.current?.focus();
+  }, [uid]);
 
   return (
     <section
@@ -115,7 +119,10 @@ export const JobSheet = memo(function JobSheet({ job, row: tableRow, onClose }: 
       {row === undefined && <SkeletonRows />}
       {row === null && (
         <EmptyState icon={SearchX} title="There is no such job">
-          It was deleted, or you may not see it. If it is created, it appears here.
+          It was deleted, or you may not see it.{' '}
+          {kind === 'Pod'
+            ? 'A Pod is also listed only while it is gated or queued.'
+            : 'If it is created, it appears here.'}
         </EmptyState>
       )}
     </section>

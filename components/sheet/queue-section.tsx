@@ -102,8 +102,8 @@ function QueuesThatFit({ job }: { job: JobDetail }) {
   return fitting.map(({ name, clusterQueue }) => (
     <div key={name} className="flex min-h-6 items-center justify-between gap-2">
       <span className="min-w-0 wrap-anywhere text-muted">
-        It would fit <span className="identifier text-fg">{name}</span> in{' '}
-        <span className="identifier">{clusterQueue}</span>
+        Quota would fit in <span className="identifier text-fg">{name}</span>{' '}
+        <span className="identifier text-faint">({clusterQueue})</span>
       </span>
       {canAct && (
         <Button

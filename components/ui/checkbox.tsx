@@ -8,7 +8,7 @@ export function Checkbox({ mixed = false, ...props }: { mixed?: boolean } & Comp
       ref={(input) => {
         if (input) input.indeterminate = mixed;
       }}
-      className="size-3.5 shrink-0 accent-accent-solid focus-visible:outline-offset-1"
+      className="checkbox"
       {...props}
     />
   );

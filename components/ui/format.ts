@@ -20,8 +20,7 @@ const counts = new Intl.NumberFormat('en-US');
 export const formatCount = (count: number) => counts.format(count);
 
 /** `1 job`, `1,200 jobs`. */
-export const plural = (count: number, noun: string) =>
-  `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
+export { count as plural } from '@/model/wording';
 
 const times = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'long' });
 

@@ -8,6 +8,8 @@ export function useKeys(handlers: Record<string, (() => void) | undefined>): voi
     const handler = handlers[event.key];
     if (!handler || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
     if (event.target instanceof Element && event.target.closest(TAKES_KEYS)) return;
+    // In a tab's panel, the arrows scroll.
+    if (event.key.startsWith('Arrow') && document.activeElement?.closest('[role=tabpanel]')) return;
     event.preventDefault();
     handler();
   });
