@@ -33,8 +33,12 @@ export const HELD_AT_CREATION = 'active-label-at-creation';
 export const HOLD_RECORD = 'gatehouse.dev/hold';
 export const LABEL_PREDATES_CONTROLLER = 'gatehouse.dev/label-predates-controller';
 export const HOLD_CONDITION = 'DeactivatedByJob';
+export const AUDIT_ACTION = 'gatehouse.dev/action';
+export const SNAPSHOT_FORMAT = 'gatehouse.dev/snapshot-format';
 export const CAPTURED_AT = 'gatehouse.dev/captured-at';
 export const CAPTURED_KINDS = 'gatehouse.dev/captured-kinds';
+/** Among the captured kinds: the cluster had no Kueue. */
+export const NO_KUEUE = 'no-kueue';
 export const RECREATED_FROM = 'gatehouse.dev/recreated-from';
 
 export const LEASE_NAME = 'gatehouse-controller';

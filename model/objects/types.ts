@@ -32,13 +32,15 @@ interface Meta {
 }
 
 /** What any object that someone submits may say to Kueue. */
-interface Submitted extends Meta {
+export interface Submitted extends Meta {
   controller: OwnerRef | undefined;
   deleting: number | undefined;
   queue: string | undefined;
   priorityClass: string | undefined;
   activeLabel: string | undefined;
   admissionGates: readonly string[];
+  /** The annotation exactly as written. */
+  admissionGatedBy: string | undefined;
   prebuiltWorkload: string | undefined;
 }
 
@@ -46,6 +48,14 @@ export interface Outcome {
   succeeded: boolean;
   at: number | undefined;
   message: string;
+}
+
+/** The original of a copy, and what the copy gets back once the original is gone. */
+export interface Recreation {
+  uid: string;
+  resourceVersion: string;
+  queue: string | undefined;
+  suspend: boolean;
 }
 
 export interface Job extends Submitted {
@@ -69,6 +79,8 @@ export interface Job extends Submitted {
   statusWrites: readonly Write[];
   templateGates: readonly string[];
   podRequests: Resources;
+  /** Set on a copy whose `recreate` has not finished. */
+  recreation: Recreation | undefined;
   workloadName: string | undefined;
 }
 

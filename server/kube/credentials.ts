@@ -1,8 +1,10 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import type { RequestOptions } from 'node:https';
 import { homedir } from 'node:os';
-import { delimiter, join } from 'node:path';
-import { KubeConfig } from '@kubernetes/client-node';
+import { delimiter, dirname, join, resolve as resolvePath } from 'node:path';
+import { KubeConfig, type User } from '@kubernetes/client-node';
+import { load } from 'js-yaml';
+import { at, records, text } from '@/model/objects/fields';
 import { UserError, firstLine } from '@/model/errors';
 
 /** The only module that imports @kubernetes/client-node. */
@@ -21,6 +23,20 @@ export interface CredentialSource {
 }
 
 const REUSE_MS = 30_000;
+
+/** The library drops kubectl's `tokenFile`, and would send no token. Its in-cluster provider does that job. */
+function withTokenFile(user: User, file: string): User {
+  const written = records(at(load(readFileSync(file, 'utf8')), 'users')).find(
+    ({ name }) => name === user.name,
+  );
+  const tokenFile = text(at(written, 'user', 'tokenFile'));
+  return tokenFile
+    ? {
+        ...user,
+        authProvider: { name: 'tokenFile', config: { tokenFile: resolvePath(dirname(file), tokenFile) } },
+      }
+    : user;
+}
 
 function readKubeConfig({ kubeconfig, context }: CredentialSource): KubeConfig {
   const config = new KubeConfig();
@@ -42,6 +58,7 @@ function readKubeConfig({ kubeconfig, context }: CredentialSource): KubeConfig {
     const part = new KubeConfig();
     try {
       part.loadFromFile(file);
+      part.users = part.users.map((user) => withTokenFile(user, file));
     } catch (error) {
       throw new UserError(`Cannot read the kubeconfig ${file}: ${firstLine(error)}`);
     }

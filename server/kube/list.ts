@@ -24,7 +24,12 @@ export async function listEach<T = KubeObject>(
   for (;;) {
     const page = await client.get<Page<T>>(path, {
       ...options,
-      query: { ...options.query, limit: PAGE_SIZE, continue: token },
+      query: {
+        ...options.query,
+        ...(token && { resourceVersion: undefined }),
+        limit: PAGE_SIZE,
+        continue: token,
+      },
     });
     for (const item of page.items ?? []) onItem(item);
     token = page.metadata.continue;

@@ -7,7 +7,8 @@ import { listEach, type KubeObject } from './list';
 import { readLines } from './watch-lines';
 
 export type ReflectorHealth =
-  { state: 'live' } | { state: 'failing' | 'forbidden' | 'absent'; message: string; status: number };
+  | { state: 'live' }
+  | { state: 'failing' | 'forbidden' | 'absent'; message: string; status: number; silentMs: number };
 
 /** States may be skipped or repeated. Items of a list may lack `kind`. */
 export interface ReflectorSink<T> {
@@ -18,8 +19,12 @@ export interface ReflectorSink<T> {
   health?(health: ReflectorHealth): void;
 }
 
+export type Selectors = { fieldSelector?: string; labelSelector?: string };
+
 export interface ReflectorOptions {
-  fieldSelector?: string;
+  selectors?: Selectors;
+  /** List from the API server's cache: much faster for a narrow selector, and perhaps a moment old. */
+  fromCache?: boolean;
   listAccept?: string;
   watchAccept?: string;
   /** The server is asked to end each watch after about this long, so a longer silence is a dead connection. */
@@ -31,6 +36,7 @@ interface WatchEvent<T> {
   object: T & { code?: number; message?: string };
 }
 
+const WATCH_SECONDS = 55;
 /** A watch that lasted this long was healthy, so the next failure starts from the shortest delay. */
 const STEADY_MS = 5000;
 
@@ -39,6 +45,7 @@ export class Reflector<T extends KubeObject = KubeObject> {
   private readonly stopping = new AbortController();
   private readonly backoff = new Backoff();
   private version: string | undefined;
+  private lastHeard = Date.now();
 
   constructor(
     private readonly client: KubeClient,
@@ -54,6 +61,10 @@ export class Reflector<T extends KubeObject = KubeObject> {
 
   stop(): void {
     this.stopping.abort();
+  }
+
+  private get idleMs(): number {
+    return (this.options.watchSeconds ?? WATCH_SECONDS) * 1250;
   }
 
   private async run(): Promise<void> {
@@ -82,17 +93,19 @@ export class Reflector<T extends KubeObject = KubeObject> {
     const status = error instanceof KubeError ? error.status : 0;
     if (hasStatus(error, 403, 404, 410)) this.version = undefined;
     const state = status === 403 ? 'forbidden' : status === 404 ? 'absent' : 'failing';
-    this.sink.health?.({ state, status, message: firstLine(error) });
+    const quietMs = Date.now() - this.lastHeard;
+    const silentMs = quietMs >= this.idleMs ? quietMs : 0;
+    this.sink.health?.({ state, status, message: firstLine(error), silentMs });
   }
 
   private async list(): Promise<string> {
     const { signal } = this.stopping;
-    const { fieldSelector, listAccept } = this.options;
+    const { selectors, fromCache, listAccept } = this.options;
     const uids = new Set<string>();
     const version = await listEach<T>(
       this.client,
       this.path,
-      { query: { fieldSelector }, accept: listAccept, signal },
+      { query: { ...selectors, resourceVersion: fromCache ? '0' : undefined }, accept: listAccept, signal },
       (item) => {
         signal.throwIfAborted();
         uids.add(item.metadata.uid);
@@ -105,25 +118,27 @@ export class Reflector<T extends KubeObject = KubeObject> {
   }
 
   private async watch(onOpen: () => void): Promise<void> {
-    const { fieldSelector, watchAccept, watchSeconds = 55 } = this.options;
+    const { selectors, watchAccept, watchSeconds = WATCH_SECONDS } = this.options;
     const body = await this.client.open('GET', this.path, {
       query: {
         watch: true,
         allowWatchBookmarks: true,
         resourceVersion: this.version,
         timeoutSeconds: Math.ceil(watchSeconds * (0.8 + Math.random() / 5)),
-        fieldSelector,
+        ...selectors,
       },
       accept: watchAccept,
       signal: this.stopping.signal,
-      idleMs: watchSeconds * 1250,
+      idleMs: this.idleMs,
     });
     onOpen();
+    this.lastHeard = Date.now();
     this.sink.health?.({ state: 'live' });
     await readLines(body, (line) => this.apply(line));
   }
 
   private apply(line: string): void {
+    this.lastHeard = Date.now();
     // Whatever goes wrong with an event, it must not be skipped: only a new list is sure to make up for it.
     this.version = undefined;
     const { type, object } = JSON.parse(line) as WatchEvent<T>;

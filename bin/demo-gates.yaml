@@ -1,0 +1,17 @@
+gates:
+  - name: data.example.com/dataset-staged
+    owner: Data platform
+    description: Released once the dataset is on the node pool's cache.
+    runbook: https://example.com/runbooks/dataset-staging
+  - name: security.example.com/image-scan
+    owner: Security
+    description: Released once the image has passed its scan.
+    runbook: https://example.com/runbooks/image-scan
+    protected: true
+  - name: finops.example.com/budget
+    owner: FinOps
+    description: Released once the run's cost is approved.
+  - name: safety.example.com/review
+    owner: Safety review
+    description: Released once the training plan is reviewed.
+    protected: true

@@ -1,0 +1,71 @@
+import type { Change } from '../api/actions';
+import type { Job, Owner, Pod, ClusterQueue, LocalQueue, Workload } from '../objects/types';
+import { JOBS, PODS } from '../resources';
+
+export type Writable = Job | Owner | Pod | Workload | LocalQueue | ClusterQueue;
+
+type Operation = { op: 'test' | 'add' | 'replace' | 'remove'; path: string; value?: unknown };
+
+export function addressOf(object: Writable) {
+  const { apiVersion } = object.type === 'Job' ? JOBS : object.type === 'Pod' ? PODS : object;
+  const kind = object.type === 'Owner' ? object.kind : object.type;
+  return { apiVersion, kind, namespace: object.namespace, name: object.name, uid: object.uid };
+}
+
+/** The UID in the patch makes the API server refuse it on another object of the same name. */
+export function mergePatch(
+  object: Writable,
+  description: string,
+  { metadata, ...rest }: { metadata?: object; spec?: object; status?: object },
+): Change {
+  const body = { metadata: { uid: object.uid, ...metadata }, ...rest };
+  return {
+    ...addressOf(object),
+    verb: 'patch',
+    patchType: 'merge',
+    ...(rest.status && { subresource: 'status' }),
+    body,
+    description,
+  };
+}
+
+export function jsonPatch(object: Writable, description: string, operations: readonly Operation[]): Change {
+  const body = [{ op: 'test', path: '/metadata/uid', value: object.uid }, ...operations];
+  const onStatus = operations.some(({ path }) => path.startsWith('/status'));
+  return {
+    ...addressOf(object),
+    verb: 'patch',
+    patchType: 'json',
+    ...(onStatus && { subresource: 'status' }),
+    body,
+    description,
+  };
+}
+
+export function setLabel(object: Writable, label: string, value: string | null): Change {
+  const description = value === null ? `Remove the label ${label}` : `Set the label ${label}=${value}`;
+  return mergePatch(object, description, { metadata: { labels: { [label]: value } } });
+}
+
+/** Without a propagation policy the API server would orphan a Job's Pods. */
+export function deletion(object: Writable, resourceVersion?: string): Change {
+  const address = addressOf(object);
+  const body = {
+    apiVersion: 'v1',
+    kind: 'DeleteOptions',
+    propagationPolicy: 'Background',
+    preconditions: { uid: object.uid, resourceVersion },
+  };
+  return { ...address, verb: 'delete', body, description: `Delete ${address.kind} ${object.name}` };
+}
+
+/** Changes one of a Workload's conditions, and fails if the list has shifted since we read it. */
+export function conditionPatch(
+  workload: Workload,
+  type: string,
+  description: string,
+  edit: (path: string) => Operation[],
+): Change {
+  const path = `/status/conditions/${workload.conditions.findIndex((condition) => condition.type === type)}`;
+  return jsonPatch(workload, description, [{ op: 'test', path: `${path}/type`, value: type }, ...edit(path)]);
+}

@@ -1,0 +1,78 @@
+/** Reads fields of untrusted JSON. A field of the wrong type counts as absent, so one strange object breaks nothing. */
+
+export type Json = Readonly<Record<string, unknown>>;
+
+const NO_FIELDS: Json = Object.freeze({});
+export const NO_ITEMS: readonly never[] = Object.freeze([]);
+
+export const isRecord = (value: unknown): value is Json =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+export const record = (value: unknown): Json => (isRecord(value) ? value : NO_FIELDS);
+
+export const list = (value: unknown): readonly unknown[] => (Array.isArray(value) ? value : NO_ITEMS);
+
+export const records = (value: unknown): readonly Json[] => list(value).filter(isRecord);
+
+export const at = (value: unknown, ...path: readonly string[]): unknown =>
+  path.reduce((inner, key) => record(inner)[key], value);
+
+export const text = (value: unknown): string | undefined =>
+  typeof value === 'string' && value ? value : undefined;
+
+export const integer = (value: unknown): number | undefined =>
+  Number.isSafeInteger(value) ? (value as number) : undefined;
+
+export function time(value: unknown): number | undefined {
+  const parsed = typeof value === 'string' ? Date.parse(value) : NaN;
+  return Number.isNaN(parsed) ? undefined : parsed;
+}
+
+/** An annotation that holds JSON. One that was edited into something else says nothing. */
+export function embedded(annotation: string): Json {
+  try {
+    return record(JSON.parse(annotation));
+  } catch {
+    return NO_FIELDS;
+  }
+}
+
+const MAX_SHARED = 20_000;
+
+/** Thousands of objects repeat the same values; each is kept once. */
+export function sharedValues<T>(): (key: string, make: () => T) => T {
+  const known = new Map<string, T>();
+  return (key, make) => {
+    let value = known.get(key);
+    if (value === undefined) {
+      if (known.size >= MAX_SHARED) known.clear();
+      known.set(key, (value = make()));
+    }
+    return value;
+  };
+}
+
+const sharedText = sharedValues<string>();
+const sharedNames = sharedValues<readonly string[]>();
+
+/** `text`, for a value that many objects have in common. */
+export function word(value: unknown): string | undefined {
+  const found = text(value);
+  return found && sharedText(found, () => found);
+}
+
+export function words(values: readonly unknown[]): readonly string[] {
+  if (values.length === 0) return NO_ITEMS;
+  const found = values.map(text).filter((value) => value !== undefined);
+  return sharedNames(found.join('\n'), () => found);
+}
+
+/** The `name` of each item. */
+export const names = (value: unknown) => words(list(value).map((item) => record(item).name));
+
+export const commaList = (value: unknown) =>
+  words(
+    text(value)
+      ?.split(',')
+      .map((item) => item.trim()) ?? NO_ITEMS,
+  );

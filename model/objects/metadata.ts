@@ -1,0 +1,100 @@
+import {
+  ACTIVE_LABEL,
+  ADMISSION_GATED_BY,
+  PREBUILT_WORKLOAD,
+  PRIORITY_CLASS_LABEL,
+  QUEUE_LABEL,
+} from '../names';
+import {
+  NO_ITEMS,
+  at,
+  commaList,
+  integer,
+  record,
+  records,
+  sharedValues,
+  text,
+  time,
+  word,
+  type Json,
+} from './fields';
+import type { Condition, OwnerRef, Submitted, Write } from './types';
+
+const sharedRef = sharedValues<OwnerRef>();
+
+export function identity(metadata: Json, kind: string) {
+  const namespace = word(metadata.namespace) ?? '';
+  const name = text(metadata.name) ?? '';
+  // A manifest that never reached a cluster has no UID.
+  const uid = text(metadata.uid) ?? `${kind}:${namespace}:${name}`;
+  return { uid, namespace, name, created: time(metadata.creationTimestamp) ?? 0 };
+}
+
+export function ownerRef(reference: Json | undefined): OwnerRef | undefined {
+  const uid = text(reference?.uid);
+  if (!reference || !uid) return undefined;
+  const apiVersion = word(reference.apiVersion) ?? '';
+  const kind = word(reference.kind) ?? 'Unknown';
+  const name = text(reference.name) ?? '';
+  const ref = sharedRef(uid, () => ({ apiVersion, kind, name, uid }));
+  // Anyone can write any UID into a reference; theirs must not rename another's owner.
+  return ref.name === name && ref.kind === kind && ref.apiVersion === apiVersion
+    ? ref
+    : { apiVersion, kind, name, uid };
+}
+
+export const controllerOf = (metadata: Json) =>
+  ownerRef(records(metadata.ownerReferences).find((reference) => reference.controller === true));
+
+/** Kueue moved some labels to annotations, which win. */
+export const annotationOrLabel = (metadata: Json, key: string) =>
+  text(record(metadata.annotations)[key]) ?? text(record(metadata.labels)[key]);
+
+export function submitted(metadata: Json, kind: string): Submitted {
+  const labels = record(metadata.labels);
+  const { uid, namespace, name, created } = identity(metadata, kind);
+  const admissionGatedBy = word(record(metadata.annotations)[ADMISSION_GATED_BY]);
+  const activeLabel = labels[ACTIVE_LABEL];
+  return {
+    uid,
+    namespace,
+    name,
+    created,
+    controller: controllerOf(metadata),
+    deleting: time(metadata.deletionTimestamp),
+    queue: word(labels[QUEUE_LABEL]),
+    priorityClass: word(labels[PRIORITY_CLASS_LABEL]),
+    activeLabel: typeof activeLabel === 'string' ? activeLabel : undefined,
+    admissionGates: commaList(admissionGatedBy),
+    admissionGatedBy,
+    prebuiltWorkload: annotationOrLabel(metadata, PREBUILT_WORKLOAD),
+  };
+}
+
+export const conditionsOf = (status: Json): Condition[] =>
+  records(status.conditions).map((condition) => ({
+    type: word(condition.type) ?? '',
+    isTrue: condition.status === 'True',
+    reason: word(condition.reason) ?? '',
+    message: word(condition.message) ?? '',
+    at: time(condition.lastTransitionTime),
+    observedGeneration: integer(condition.observedGeneration),
+  }));
+
+export const toWrite = (entry: Json): Write => ({
+  manager: word(entry.manager) ?? 'unknown',
+  at: time(entry.time),
+});
+
+export const ownsSpecField = (entry: Json, field: string) =>
+  at(entry.fieldsV1, 'f:spec', `f:${field}`) !== undefined;
+
+const newestFirst = (a: Write, b: Write) => (b.at ?? 0) - (a.at ?? 0);
+
+export function writesWhere(metadata: Json, matches: (entry: Json) => boolean): readonly Write[] {
+  const writes = records(metadata.managedFields).filter(matches).map(toWrite);
+  return writes.length > 0 ? writes.sort(newestFirst) : NO_ITEMS;
+}
+
+export const statusWritesOf = (metadata: Json) =>
+  writesWhere(metadata, (entry) => entry.subresource === 'status');

@@ -1,0 +1,100 @@
+import { exactQuantity, parseQuantity } from '../quantity';
+import { at, integer, isRecord, list, names, record, records, text, words, type Json } from './fields';
+import { conditionsOf, identity } from './metadata';
+import type { AdmissionCheck, ClusterQueue, Cohort, LocalQueue, Quota, ResourceFlavor } from './types';
+
+function exact(quantity: unknown): string | undefined {
+  const nanos = parseQuantity(quantity);
+  return nanos === undefined ? undefined : exactQuantity(nanos);
+}
+
+const activeCondition = (raw: Json) => conditionsOf(record(raw.status)).find(({ type }) => type === 'Active');
+
+function queueFields(raw: Json, apiVersion: string, kind: string) {
+  const stopPolicy = text(record(raw.spec).stopPolicy);
+  const status = record(raw.status);
+  return {
+    ...identity(record(raw.metadata), kind),
+    apiVersion,
+    stopPolicy: stopPolicy === 'None' ? undefined : stopPolicy,
+    activeCondition: activeCondition(raw),
+    pending: integer(status.pendingWorkloads) ?? 0,
+    admitted: integer(status.admittedWorkloads) ?? 0,
+  };
+}
+
+const named = (items: unknown, name: unknown) => record(records(items).find((item) => item.name === name));
+
+/** In the order in which Kueue tries the flavors. */
+function quotasOf(raw: Json): Quota[] {
+  const status = record(raw.status);
+  const flavors = records(record(raw.spec).resourceGroups).flatMap((group) => records(group.flavors));
+  return flavors.flatMap((flavor) =>
+    records(flavor.resources).map((quota) => {
+      const reserved = named(named(status.flavorsReservation, flavor.name).resources, quota.name);
+      const used = named(named(status.flavorsUsage, flavor.name).resources, quota.name);
+      return {
+        flavor: text(flavor.name) ?? '',
+        resource: text(quota.name) ?? '',
+        nominal: exact(quota.nominalQuota) ?? '0',
+        borrowingLimit: exact(quota.borrowingLimit),
+        lendingLimit: exact(quota.lendingLimit),
+        reserved: exact(reserved.total) ?? '0',
+        used: exact(used.total) ?? '0',
+        borrowed: exact(reserved.borrowed) ?? '0',
+      };
+    }),
+  );
+}
+
+export const slimLocalQueue = (raw: Json, apiVersion: string): LocalQueue => ({
+  type: 'LocalQueue',
+  ...queueFields(raw, apiVersion, 'LocalQueue'),
+  clusterQueue: text(record(raw.spec).clusterQueue) ?? '',
+});
+
+export function slimClusterQueue(raw: Json, apiVersion: string): ClusterQueue {
+  const spec = record(raw.spec);
+  const selector = spec.namespaceSelector;
+  return {
+    type: 'ClusterQueue',
+    ...queueFields(raw, apiVersion, 'ClusterQueue'),
+    cohort: text(spec.cohortName ?? spec.cohort),
+    strategy: text(spec.queueingStrategy) ?? 'BestEffortFIFO',
+    quotas: quotasOf(raw),
+    checks: [
+      ...words(list(spec.admissionChecks)),
+      ...names(at(spec, 'admissionChecksStrategy', 'admissionChecks')),
+    ],
+    namespaces: !isRecord(selector) ? 'none' : Object.keys(selector).length === 0 ? 'all' : 'some',
+  };
+}
+
+export const slimCohort = (raw: Json): Cohort => ({
+  type: 'Cohort',
+  ...identity(record(raw.metadata), 'Cohort'),
+  parent: text(record(raw.spec).parentName),
+  quotas: quotasOf(raw),
+});
+
+export function slimFlavor(raw: Json): ResourceFlavor {
+  const spec = record(raw.spec);
+  return {
+    type: 'ResourceFlavor',
+    ...identity(record(raw.metadata), 'ResourceFlavor'),
+    nodeLabels: Object.fromEntries(
+      Object.entries(record(spec.nodeLabels)).map(([key, value]) => [key, text(value) ?? '']),
+    ),
+    taints: records(spec.nodeTaints).map(
+      ({ key, value, effect }) =>
+        `${[text(key), text(value)].filter(Boolean).join('=')}:${text(effect) ?? ''}`,
+    ),
+  };
+}
+
+export const slimAdmissionCheck = (raw: Json): AdmissionCheck => ({
+  type: 'AdmissionCheck',
+  ...identity(record(raw.metadata), 'AdmissionCheck'),
+  controllerName: text(record(raw.spec).controllerName) ?? '',
+  activeCondition: activeCondition(raw),
+});

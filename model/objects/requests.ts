@@ -1,0 +1,40 @@
+import { ResourceSum, type Resources } from '../quantity';
+import { record, records, sharedValues, type Json } from './fields';
+
+const sharedResources = sharedValues<Resources>();
+
+/** A limit stands in for a missing request, as the API server defaults it. */
+const requested = ({ resources }: Json) => ({
+  ...record(record(resources).limits),
+  ...record(record(resources).requests),
+});
+
+/** What the scheduler counts for one Pod: containers and sidecars, or the largest init step, plus overhead. */
+export function podRequests(spec: Json): Resources {
+  const containers = records(spec.containers);
+  const initContainers = records(spec.initContainers);
+  const key = JSON.stringify([
+    containers.map((container) => container.resources),
+    initContainers.map((container) => [container.resources, container.restartPolicy]),
+    spec.resources,
+    spec.overhead,
+  ]);
+  return sharedResources(key, () => {
+    const steady = new ResourceSum();
+    const initPeak = new ResourceSum();
+    for (const container of initContainers) {
+      if (container.restartPolicy === 'Always') steady.add(requested(container));
+      else initPeak.raiseTo(new ResourceSum().add(steady.toResources()).add(requested(container)));
+    }
+    for (const container of containers) steady.add(requested(container));
+    const total = { ...steady.raiseTo(initPeak).toResources(), ...record(record(spec.resources).requests) };
+    return new ResourceSum().add(total).add(record(spec.overhead)).toResources();
+  });
+}
+
+/** The sum of each set of resources times its count. */
+export function totalRequests(parts: readonly (readonly [Json, number])[]): Resources {
+  return sharedResources(JSON.stringify(parts), () =>
+    parts.reduce((sum, [resources, count]) => sum.add(resources, count), new ResourceSum()).toResources(),
+  );
+}

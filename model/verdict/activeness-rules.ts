@@ -1,0 +1,211 @@
+/** The second door: may it be admitted, and who said no? */
+import { isOurHold, kueueDeactivation, lastActiveWrite } from '../activeness/deactivation';
+import { isOrphan, isPodGroup, liveWorkload, rootJob } from '../join/subject';
+import { ACTIVE_LABEL, HOLD_CONDITION } from '../names';
+import { isLive } from '../objects/pod';
+import { conditionOf, holdsQuota, isAdmitted, isUnfinished, standing } from '../objects/workload';
+import { because, count } from '../wording';
+import {
+  admissionGatesOf,
+  isKeptBack,
+  isKueueGate,
+  isSuspended,
+  isUnderKueue,
+  labelSaysFalse,
+  queueOf,
+} from './facts';
+import { dated, latest, type Rule } from './finding';
+import { backoffFinding } from './quota-rules';
+
+export const orphaned: Rule = (subject) => {
+  const workload = liveWorkload(subject);
+  if (!workload || !isOrphan(subject)) return undefined;
+  const quota = holdsQuota(workload) ? `, yet holds quota in ${workload.clusterQueue ?? 'its queue'}` : '';
+  return {
+    reason: 'orphaned-workload',
+    summary: `This Workload has no job${quota}.`,
+    meanwhile: 'This Workload has no job; one may be about to claim it, or it is being cleaned up.',
+    ...dated(undefined, workload.created),
+  };
+};
+
+export const stopOverdue: Rule = (subject) => {
+  const workload = liveWorkload(subject);
+  const evicted = standing(workload, 'Evicted');
+  if (!workload || !holdsQuota(workload) || (workload.active && !evicted)) return undefined;
+  const cause = workload.active ? `evicted (${evicted?.reason})` : 'deactivated';
+  return {
+    reason: 'stop-overdue',
+    summary: `It was ${cause}, yet still holds quota in ${workload.clusterQueue ?? 'its queue'}.`,
+    meanwhile: `It was ${cause}, and its Pods are being stopped.`,
+    ...dated(evicted ? evicted.at : lastActiveWrite(workload)?.at, workload.created),
+  };
+};
+
+export const workloadFinished: Rule = ({ workloads: [workload] }) => {
+  const finished = standing(workload, 'Finished');
+  if (!workload || !finished) return undefined;
+  return {
+    reason: 'workload-finished',
+    summary: because(`Its Workload finished (${finished.reason}) while the job did not`, finished.message),
+    meanwhile: `Its Workload finished (${finished.reason}); the job or a new Workload should follow.`,
+    ...dated(finished.at, workload.created),
+  };
+};
+
+export const inactive: Rule = (subject, now) => {
+  const workload = liveWorkload(subject);
+  if (!workload || workload.active) return undefined;
+  const write = lastActiveWrite(workload);
+  if (isOurHold(workload)) {
+    // An owner that cannot be read never means that the label is gone.
+    if (!subject.root || labelSaysFalse(subject)) {
+      return {
+        reason: 'held-by-label',
+        holder: ACTIVE_LABEL,
+        summary: `Held by its label ${ACTIVE_LABEL}=${subject.root?.activeLabel ?? 'false'}.`,
+        ...dated(write?.at ?? conditionOf(workload, HOLD_CONDITION)?.at, workload.created),
+      };
+    }
+    return (
+      backoffFinding(workload, workload.hold?.requeue, now) ?? {
+        reason: 'resume-overdue',
+        summary: 'Its label no longer holds it, but its Workload is still inactive.',
+        meanwhile: 'Its label no longer holds it; its Workload is about to be reactivated.',
+        ...dated(undefined, latest([workload.created, workload.hold?.requeue?.at])),
+      }
+    );
+  }
+  const byKueue = kueueDeactivation(workload);
+  if (byKueue) {
+    return {
+      reason: 'deactivated-by-kueue',
+      summary: because(
+        'Kueue deactivated it',
+        byKueue.message.replace(/^The workload is deactivated due to /, ''),
+      ),
+      ...dated(byKueue.at, workload.created),
+    };
+  }
+  return {
+    reason: 'deactivated-manually',
+    holder: write?.manager,
+    summary:
+      write && !write.isCreator
+        ? `Its Workload was deactivated by ${write.manager}.`
+        : 'Its Workload was deactivated.',
+    ...dated(write?.at ?? standing(workload, 'Evicted')?.at, workload.created),
+  };
+};
+
+export const admissionGated: Rule = (subject) => {
+  const gates = admissionGatesOf(subject);
+  if (gates.length === 0 || !isKeptBack(subject)) return undefined;
+  const holder = gates.join(', ');
+  return {
+    reason: 'admission-gated',
+    holder,
+    summary: `Not admitted until ${holder} ${gates.length > 1 ? 'are' : 'is'} released.`,
+    since: subject.created,
+  };
+};
+
+export const groupIncomplete: Rule = (subject) => {
+  if (!isPodGroup(subject)) return undefined;
+  const workload = liveWorkload(subject);
+  const replacing = standing(workload, 'WaitingForReplacementPods');
+  // Once it has a Workload, a group may lack Pods by design: a StatefulSet creates them one by one.
+  if (workload ? replacing?.reason !== 'PodsFailed' : !isKeptBack(subject)) return undefined;
+  const needed = latest(subject.pods.map(({ groupSize }) => groupSize));
+  const present = subject.pods.filter((pod) => isLive(pod) || pod.phase === 'Succeeded').length;
+  if (present >= needed) return undefined;
+  return {
+    reason: 'pod-group-incomplete',
+    summary: `The group has ${present} of the ${count(needed, 'Pod')} that it needs.`,
+    since: latest([replacing?.at, ...subject.pods.map(({ created }) => created)]),
+  };
+};
+
+export const withoutWorkload: Rule = (subject) => {
+  if (subject.workloads.length > 0 || !isUnderKueue(subject) || !isKeptBack(subject)) return undefined;
+  const queue = queueOf(subject) ?? 'of Kueue';
+  if (!subject.workloadsSeen) {
+    return {
+      reason: 'workload-unseen',
+      summary: `Waits in queue ${queue}; its Workload cannot be seen, so why is not known.`,
+      since: subject.created,
+    };
+  }
+  const priorityClass = (subject.root ?? subject.pods[0])?.priorityClass;
+  const cause = subject.priorityClassMissing ? `priority class ${priorityClass} does not exist` : undefined;
+  return {
+    reason: 'workload-missing',
+    summary: because(`It names queue ${queue}, but Kueue has made no Workload for it`, cause),
+    meanwhile: because('Waits for Kueue to make its Workload', cause),
+    ...dated(undefined, subject.created),
+  };
+};
+
+export const scaledToZero: Rule = (subject) => {
+  const reserved = conditionOf(liveWorkload(subject), 'QuotaReserved');
+  const onHold = reserved && !reserved.isTrue && reserved.reason === 'OnHold';
+  if (!onHold && rootJob(subject)?.parallelism !== 0) return undefined;
+  return {
+    reason: 'scaled-to-zero',
+    summary: 'It is scaled to 0 Pods.',
+    ...dated(onHold ? reserved.at : undefined, subject.created),
+  };
+};
+
+export const checkPending: Rule = (subject) => {
+  const workload = liveWorkload(subject);
+  if (!workload || isAdmitted(workload)) return undefined;
+  const since = standing(workload, 'QuotaReserved')?.at ?? workload.created;
+  const unready = workload.checks.filter(({ state }) => state !== 'Ready');
+  if (unready.length === 0) {
+    const summary = because(
+      'Its quota is reserved; Kueue has yet to admit it',
+      conditionOf(workload, 'Admitted')?.message,
+    );
+    return { reason: 'starting', summary, since: latest([since, ...workload.checks.map(({ at }) => at)]) };
+  }
+  const holder = unready
+    .map(({ name }) => name)
+    .sort()
+    .join(', ');
+  const summary = because(
+    `Its quota is reserved; it waits for the check ${holder}`,
+    unready.find(({ message }) => message)?.message,
+  );
+  return { reason: 'admission-check-pending', holder, summary, since };
+};
+
+export const startOverdue: Rule = (subject) => {
+  const workload = liveWorkload(subject);
+  if (!workload || !isSuspended(subject)) return undefined;
+  return {
+    reason: 'start-overdue',
+    summary: 'It is admitted, but Kueue has not unsuspended it.',
+    meanwhile: 'It is admitted, and about to be unsuspended.',
+    since: standing(workload, 'Admitted')?.at ?? workload.created,
+    // Someone suspended it after it had started.
+    undated: subject.jobs.some(({ started, outcome }) => started !== undefined && !outcome),
+  };
+};
+
+export const ungateOverdue: Rule = (subject) => {
+  const workload = liveWorkload(subject);
+  // The extra Pods of an elastic job rightly stay gated until their own slice is admitted.
+  if (!workload || subject.workloads.some((slice) => isUnfinished(slice) && !isAdmitted(slice)))
+    return undefined;
+  const gated = subject.pods.filter((pod) => isLive(pod) && pod.gates.some(isKueueGate));
+  const [oldest] = gated;
+  if (!oldest) return undefined;
+  const gates = oldest.gates.filter(isKueueGate).join(', ');
+  return {
+    reason: 'ungate-overdue',
+    summary: `It is admitted, but Kueue has not removed ${gates} from ${count(gated.length, 'Pod')}.`,
+    meanwhile: `It is admitted; Kueue is about to let ${count(gated.length, 'Pod')} through.`,
+    since: latest([standing(workload, 'Admitted')?.at, oldest.created]),
+  };
+};

@@ -1,0 +1,31 @@
+/** The first door: which controller runs it, and is that controller there? */
+import { liveWorkload, rootJob } from '../join/subject';
+import { standing } from '../objects/workload';
+import { isExternal } from './facts';
+import { dated, latest, type Rule } from './finding';
+
+export const suspended: Rule = (subject) => {
+  const job = rootJob(subject);
+  if (!job?.suspended) return undefined;
+  const holder = job.suspendWrite?.manager;
+  return {
+    reason: 'suspended',
+    holder,
+    summary: job.recreation
+      ? 'A copy whose recreation did not finish; resuming it finishes that.'
+      : `Suspended${holder ? ` by ${holder}` : ''}.`,
+    ...dated(job.suspendChanged ?? job.suspendWrite?.at, job.created),
+  };
+};
+
+export const ownerSilent: Rule = (subject) => {
+  const job = rootJob(subject);
+  if (!job || !isExternal(job) || job.hasStatus) return undefined;
+  return {
+    reason: 'owner-silent',
+    holder: job.managedBy,
+    summary: `${job.managedBy} has never written its status, so nothing runs it.`,
+    meanwhile: `Waits for ${job.managedBy} to pick it up.`,
+    since: latest([job.created, standing(liveWorkload(subject), 'Admitted')?.at]),
+  };
+};

@@ -1,0 +1,153 @@
+/** Why an active Workload has no quota. */
+import { found, liveWorkload, type Subject } from '../join/subject';
+import type { Condition, Workload } from '../objects/types';
+import { conditionOf, holdsQuota, requeueBlock, standing } from '../objects/workload';
+import { ResourceSum, humanQuantity } from '../quantity';
+import { because, iso } from '../wording';
+import { clusterQueueOf } from './facts';
+import { dated, type Finding, type Rule } from './finding';
+import { readPendingMessage, type Cause } from './pending-message';
+import type { Reason } from './reasons';
+
+type Answer = Pick<Finding, 'reason' | 'summary' | 'holder'>;
+
+const QUEUE_MESSAGE =
+  /^(LocalQueue|ClusterQueue) (\S*) (doesn't exist|not found|is terminating or missing|is inactive|is stopped)$/;
+const INADMISSIBLE =
+  /namespace doesn't match ClusterQueue selector|^resources (validation failed|didn't satisfy LimitRange)/i;
+
+/** Kueue's own classification, where its granular reasons are switched on. */
+const GRANULAR_REASONS = new Map<string, Reason>([
+  ['ExceedsMaxQuota', 'never-fits'],
+  ['NoMatchingFlavor', 'no-matching-flavor'],
+  ['Misconfigured', 'inadmissible'],
+]);
+
+const missing = (kind: string, name = ''): Answer => ({
+  reason: 'queue-missing',
+  holder: name || undefined,
+  summary: name ? `${kind} ${name} does not exist.` : 'Its Workload names no queue.',
+});
+
+const stopped = (kind: string, name: string, policy?: string): Answer => ({
+  reason: 'queue-stopped',
+  holder: name,
+  summary: `${kind} ${name} is stopped${policy ? ` (${policy})` : ''}.`,
+});
+
+const inactive = (name: string, message?: string): Answer => ({
+  reason: 'queue-inactive',
+  holder: name,
+  summary: because(`ClusterQueue ${name} is inactive`, message?.replace("Can't admit new workloads: ", '')),
+});
+
+/** The queues themselves are believed first: Kueue's message dates from its last attempt. */
+function queueProblem(
+  { localQueue, clusterQueue }: Subject,
+  workload: Workload,
+  message: string,
+): Answer | undefined {
+  if (localQueue === 'missing' || !workload.queue) return missing('LocalQueue', workload.queue);
+  if (clusterQueue === 'missing') return missing('ClusterQueue', localQueue?.clusterQueue);
+  if (localQueue?.stopPolicy) return stopped('LocalQueue', localQueue.name, localQueue.stopPolicy);
+  if (clusterQueue) {
+    const { name, stopPolicy, activeCondition } = clusterQueue;
+    if (stopPolicy) return stopped('ClusterQueue', name, stopPolicy);
+    const broken = activeCondition && !activeCondition.isTrue && activeCondition.reason !== 'Stopped';
+    return broken ? inactive(name, activeCondition.message) : undefined;
+  }
+  if (localQueue?.activeCondition?.isTrue) return undefined;
+  const [, kind = '', name = '', problem] = QUEUE_MESSAGE.exec(message) ?? [];
+  if (problem && (kind === 'ClusterQueue' || !localQueue)) {
+    if (problem === 'is inactive' && kind === 'ClusterQueue') return inactive(name);
+    return problem === 'is inactive' || problem === 'is stopped' ? stopped(kind, name) : missing(kind, name);
+  }
+  if (localQueue?.activeCondition?.reason === 'ClusterQueueDoesNotExist')
+    return missing('ClusterQueue', localQueue.clusterQueue);
+  return localQueue?.activeCondition?.reason === 'ClusterQueueIsInactive'
+    ? inactive(localQueue.clusterQueue)
+    : undefined;
+}
+
+/** What all pod sets up to this one ask together. */
+export const totalAsked = ({ amount, earlier }: Cause) =>
+  new ResourceSum().add({ asked: amount }).add({ asked: earlier }).toResources().asked ?? '0';
+
+function describe(cause: Cause): string {
+  const { type, resource = '', flavor, amount, largest = '' } = cause;
+  if (type === 'not-offered') return `it asks for ${resource}, which the queue does not offer`;
+  if (type === 'too-large') {
+    return `it asks for ${humanQuantity(resource, totalAsked(cause))} ${resource}, and flavor ${flavor} gives at most ${humanQuantity(resource, largest)}`;
+  }
+  if (type === 'short')
+    return `it needs ${amount ? `${humanQuantity(resource, amount)} ` : ''}more ${resource} in flavor ${flavor}`;
+  return cause.text.replace(' <nil>}', '}');
+}
+
+function fromMessage(subject: Subject, pending: Condition | undefined): Answer {
+  const holder = clusterQueueOf(subject);
+  const queue = holder ?? 'its queue';
+  const answer = (reason: Reason, summary: string) => ({ reason, holder, summary });
+  if (!pending || pending.reason === 'PendingEvaluation') {
+    return answer('behind-queue-head', `Kueue has not tried it yet; it waits its turn in ${queue}.`);
+  }
+  const { outlook, causes, makingRoom } = readPendingMessage(
+    pending.message,
+    found(subject.clusterQueue)?.quotas,
+  );
+  const detail = [...new Set(causes.map(describe))].join('; ');
+  if (outlook === 'never-fits') return answer(outlook, because(`Can never fit in ${queue}`, detail));
+  if (outlook === 'no-matching-flavor')
+    return answer(outlook, because(`No flavor of ${queue} suits it`, detail));
+  if (detail)
+    return answer(
+      'waiting-for-quota',
+      because(`Waits for ${makingRoom ? 'preemption' : 'room'} in ${queue}`, detail),
+    );
+  if (QUEUE_MESSAGE.test(pending.message)) {
+    return answer('waiting-for-quota', `Its queue works again, and Kueue has not tried it since.`);
+  }
+  const permanent = INADMISSIBLE.test(pending.message)
+    ? 'inadmissible'
+    : GRANULAR_REASONS.get(pending.reason);
+  return permanent
+    ? answer(permanent, because(`Cannot be admitted to ${queue}`, pending.message))
+    : answer('waiting-for-quota', because(`Waits in ${queue}`, pending.message));
+}
+
+export function backoffFinding(
+  workload: Workload,
+  retry: Workload['requeue'],
+  now: number,
+): Finding | undefined {
+  if (retry?.at === undefined || retry.at <= now) return undefined;
+  const evicted = standing(workload, 'Evicted');
+  return {
+    reason: 'requeue-backoff',
+    summary: because(
+      `Retry ${retry.count || 1} is due at ${iso(retry.at)}, after an eviction`,
+      evicted?.message,
+    ),
+    until: retry.at,
+    ...dated(evicted?.at, workload.created),
+  };
+}
+
+export const withoutQuota: Rule = (subject, now) => {
+  const workload = liveWorkload(subject);
+  if (!workload || holdsQuota(workload)) return undefined;
+  const block = requeueBlock(workload);
+  if (block) {
+    return {
+      reason: 'requeue-blocked',
+      summary: `Its Workload is active again, but Kueue keeps it out of the queue (Requeued=False, ${block.reason}).`,
+      ...dated(block.at, workload.created),
+    };
+  }
+  const backoff = backoffFinding(workload, workload.requeue, now);
+  if (backoff) return backoff;
+  const pending = conditionOf(workload, 'QuotaReserved');
+  const { reason, summary, holder } =
+    queueProblem(subject, workload, pending?.message ?? '') ?? fromMessage(subject, pending);
+  return { reason, summary, holder, since: pending?.at ?? workload.created };
+};

@@ -1,0 +1,53 @@
+import { FACETS, NONE, type Facet, type Filter } from '../api/query';
+import type { Row } from '../row';
+import { REASONS } from '../verdict/reasons';
+
+type Values = string | null | readonly string[];
+
+export const FACET_VALUES: Record<Facet, (row: Row) => Values> = {
+  state: (row) => row.state,
+  reason: (row) => row.reason,
+  namespace: (row) => row.namespace,
+  kind: (row) => row.kind,
+  owner: (row) => row.owner,
+  queue: (row) => row.queue,
+  clusterQueue: (row) => row.clusterQueue,
+  gate: (row) => row.gates,
+  note: (row) => row.notes,
+};
+
+function hasAny(values: Values, wanted: readonly string[]): boolean {
+  if (values === null || values.length === 0) return wanted.includes(NONE);
+  return typeof values === 'string'
+    ? wanted.includes(values)
+    : values.some((value) => wanted.includes(value));
+}
+
+const searchText = (row: Row) =>
+  `${row.namespace}/${row.name} ${row.kind} ${row.reason ?? ''} ${row.reason ? REASONS[row.reason].label : ''} ${row.summary} ${row.holder ?? ''} ${row.owner ?? ''} ${row.queue ?? ''} ${row.gates.join(' ')}`.toLowerCase();
+
+/** `match`, `miss`, or the one facet that alone rules the row out, and under which it therefore still counts. */
+export type Fit = 'match' | 'miss' | Facet;
+
+export function compileFilter(filter: Filter): (row: Row) => Fit {
+  const { holder, idle, q } = filter;
+  const words = q?.toLowerCase().split(/\s+/) ?? [];
+  const before = filter.createdBefore === undefined ? undefined : Date.parse(filter.createdBefore);
+  const after = filter.createdAfter === undefined ? undefined : Date.parse(filter.createdAfter);
+  const chosen = FACETS.flatMap((facet) => (filter[facet] ? { facet, wanted: filter[facet] } : []));
+  return (row) => {
+    let fit: Fit = 'match';
+    for (const { facet, wanted } of chosen) {
+      if (hasAny(FACET_VALUES[facet](row), wanted)) continue;
+      if (fit !== 'match') return 'miss';
+      fit = facet;
+    }
+    if (holder !== undefined && (row.holder ?? NONE) !== holder) return 'miss';
+    if (idle !== undefined && row.idle !== idle) return 'miss';
+    if (before !== undefined && Date.parse(row.created) >= before) return 'miss';
+    if (after !== undefined && Date.parse(row.created) < after) return 'miss';
+    if (words.length === 0) return fit;
+    const text = searchText(row);
+    return words.every((word) => text.includes(word)) ? fit : 'miss';
+  };
+}

@@ -1,0 +1,66 @@
+import { MAX_GROUPS, type Group, type Grouping, type GroupsView } from '../api/overview';
+import { NONE, type Filter } from '../api/query';
+import type { Row } from '../row';
+import { REASONS } from '../verdict/reasons';
+import { STATES, STATE_INFO } from '../verdict/states';
+import { byText, sortedUnique } from '../wording';
+import { countStates, groupBy } from './group-by';
+
+interface Grouper {
+  key(row: Row): string;
+  label(row: Row): string;
+  filter(row: Row): Filter;
+}
+
+const GROUPERS: Record<Grouping, Grouper> = {
+  cause: {
+    key: ({ state, reason, holder }) => `${reason ?? state} ${holder ?? ''}`,
+    label: ({ state, reason }) => (reason ? REASONS[reason] : STATE_INFO[state]).label,
+    filter: ({ state, reason, holder }) => ({
+      state: [state],
+      reason: [reason ?? NONE],
+      holder: holder ?? NONE,
+    }),
+  },
+  // A LocalQueue's name means something only within its namespace.
+  queue: {
+    key: ({ namespace, queue }) => (queue ? `${namespace}/${queue}` : ''),
+    label: ({ namespace, queue }) => (queue ? `${namespace}/${queue}` : 'No queue'),
+    filter: ({ namespace, queue }) =>
+      queue ? { namespace: [namespace], queue: [queue] } : { queue: [NONE] },
+  },
+  owner: {
+    key: ({ owner }) => owner ?? '',
+    label: ({ owner }) => owner ?? 'No owner field',
+    filter: ({ owner }) => ({ owner: [owner ?? NONE] }),
+  },
+  namespace: {
+    key: ({ namespace }) => namespace,
+    label: ({ namespace }) => namespace,
+    filter: ({ namespace }) => ({ namespace: [namespace] }),
+  },
+};
+
+const worstFirst = (a: Group, b: Group) =>
+  STATES.reduce((order, state) => order || (b.states[state] ?? 0) - (a.states[state] ?? 0), 0) ||
+  byText(a.key, b.key);
+
+/** `rows` are those that match `filter`. */
+export function groupsView(rows: readonly Row[], by: Grouping, filter: Filter): GroupsView {
+  const grouper = GROUPERS[by];
+  const groups = [...groupBy(rows, (row) => grouper.key(row))].map(([key, members]): Group => {
+    const [first] = members;
+    return {
+      key,
+      label: grouper.label(first),
+      reason: by === 'cause' ? first.reason : null,
+      holder: by === 'cause' ? first.holder : null,
+      total: members.length,
+      states: countStates(members),
+      oldestSince: members.reduce((oldest, { since }) => (since < oldest ? since : oldest), first.since),
+      gates: sortedUnique(members.flatMap(({ gates }) => gates)),
+      filter: { ...filter, ...grouper.filter(first) },
+    };
+  });
+  return { by, groups: groups.sort(worstFirst).slice(0, MAX_GROUPS), groupTotal: groups.length };
+}

@@ -1,0 +1,32 @@
+import type { Overview } from '../api/overview';
+import { standing } from '../objects/workload';
+import { latest } from '../verdict/finding';
+import type { Judged } from '../verdict/judge';
+import { REASONS, type Reason } from '../verdict/reasons';
+import { iso } from '../wording';
+
+/** One or two overdue jobs have causes of their own more often than a common one. */
+const MANY = 3;
+
+/** Many jobs are overdue on Kueue, and it has neither made nor admitted a Workload for the grace period. */
+export function kueueStall(all: readonly Judged[], now: number, graceMs: number): Overview['kueueStalled'] {
+  const overdue = all.filter(
+    ({ row, subject }) => row.reason && REASONS[row.reason].overdueOnKueue && !subject.priorityClassMissing,
+  );
+  if (overdue.length < MANY) return null;
+  const lastSignOfLife = latest(
+    all.map(
+      ({
+        subject: {
+          workloads: [workload],
+        },
+      }) => latest([workload?.created, standing(workload, 'QuotaReserved')?.at]),
+    ),
+  );
+  if (now - lastSignOfLife < graceMs) return null;
+  return {
+    jobs: overdue.length,
+    since: iso(overdue.reduce((first, { since }) => Math.min(first, since), now)),
+    reasons: [...new Set(overdue.map(({ row }) => row.reason as Reason))].sort(),
+  };
+}

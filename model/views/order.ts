@@ -1,0 +1,40 @@
+import type { Sort, SortField } from '../api/query';
+import type { Row } from '../row';
+import { STATES, isFinished } from '../verdict/states';
+import { byText } from '../wording';
+
+type Comparison = (a: Row, b: Row) => number;
+
+const RANK = Object.fromEntries(STATES.map((state, rank) => [state, rank])) as Record<Row['state'], number>;
+
+const blanksLast = (a: string | null, b: string | null) =>
+  a === null || b === null ? Number(a === null) - Number(b === null) : byText(a, b);
+
+const COMPARISONS: Record<SortField, Comparison> = {
+  // Within a state: the longest wait first, but the latest finish first.
+  state: (a, b) => RANK[a.state] - RANK[b.state] || byText(a.since, b.since) * (isFinished(a.state) ? -1 : 1),
+  name: (a, b) => byText(a.name, b.name),
+  namespace: (a, b) => byText(a.namespace, b.namespace),
+  kind: (a, b) => byText(a.kind, b.kind),
+  reason: (a, b) => blanksLast(a.reason, b.reason),
+  holder: (a, b) => blanksLast(a.holder, b.holder),
+  owner: (a, b) => blanksLast(a.owner, b.owner),
+  queue: (a, b) => blanksLast(a.queue, b.queue),
+  priority: (a, b) => (a.priority ?? 0) - (b.priority ?? 0),
+  pods: (a, b) => a.pods.wanted - b.pods.wanted,
+  since: (a, b) => byText(a.since, b.since),
+  created: (a, b) => byText(a.created, b.created),
+};
+
+/** A total order: no two rows tie, so a row can be found again by binary search. */
+export function rowOrder(sort: Sort): Comparison {
+  const direction = sort.startsWith('-') ? -1 : 1;
+  const compare = COMPARISONS[sort.replace('-', '') as SortField];
+  return (a, b) =>
+    direction *
+    (compare(a, b) ||
+      byText(a.namespace, b.namespace) ||
+      byText(a.name, b.name) ||
+      byText(a.kind, b.kind) ||
+      byText(a.uid, b.uid));
+}

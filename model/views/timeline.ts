@@ -1,0 +1,120 @@
+import type { Phase, Timeline } from '../api/detail';
+import { isPodGroup } from '../join/subject';
+import { hasEnded } from '../objects/pod';
+import { conditionOf, standing } from '../objects/workload';
+import { isUnderKueue } from '../verdict/facts';
+import type { Judged } from '../verdict/judge';
+import type { Reason } from '../verdict/reasons';
+import { isFinished } from '../verdict/states';
+import { iso } from '../wording';
+
+/** `phase` is `undefined` once the job has finished. */
+export interface PhaseChange {
+  phase: Phase | undefined;
+  at: number;
+  /** The reason, if an eviction began here. */
+  evicted?: string | undefined;
+}
+
+const CAUSES_BY_PHASE: Partial<Record<Phase, Reason[]>> = {
+  held: [
+    'held-by-label',
+    'resume-overdue',
+    'deactivated-by-kueue',
+    'deactivated-manually',
+    'suspended',
+    'scaled-to-zero',
+  ],
+  gated: ['admission-gated', 'scheduling-gated', 'ungate-overdue'],
+  checks: ['admission-check-pending'],
+  scheduling: ['scheduler-silent', 'unschedulable'],
+  starting: [
+    'starting',
+    'start-overdue',
+    'owner-silent',
+    'pod-creation-failing',
+    'container-waiting',
+    'retry-backoff',
+  ],
+  unknown: [
+    'orphaned-workload',
+    'workload-finished',
+    'workload-unseen',
+    'stop-overdue',
+    'stopping',
+    'pod-terminating',
+  ],
+};
+
+const PHASE_BY_CAUSE = new Map(
+  Object.entries(CAUSES_BY_PHASE).flatMap(([phase, causes]) =>
+    causes.map((cause) => [cause, phase as Phase] as const),
+  ),
+);
+
+export function phaseOf({ row, cause }: Judged): Phase | undefined {
+  if (isFinished(row.state)) return undefined;
+  return cause === null ? 'running' : (PHASE_BY_CAUSE.get(cause) ?? 'queued');
+}
+
+/** What the objects' own timestamps prove. They describe only the latest attempt, and never a gate's removal. */
+function recorded({ subject }: Judged): PhaseChange[] {
+  const changes: PhaseChange[] = [];
+  const add = (phase: Phase, at: number | undefined) => at !== undefined && changes.push({ phase, at });
+  const [workload] = subject.workloads;
+  const reserved = standing(workload, 'QuotaReserved');
+  const admitted = standing(workload, 'Admitted');
+  const requeued = standing(workload, 'Requeued');
+  if (workload && !conditionOf(workload, 'Evicted') && (workload.generation ?? 1) === 1 && workload.active)
+    add('queued', workload.created);
+  else if (requeued && (requeued.at ?? 0) <= (reserved?.at ?? Infinity)) add('queued', requeued.at);
+  if (reserved) add('checks', reserved.at);
+  const pod = subject.pods.find(
+    ({ created }) => subject.root?.type === 'Pod' || isPodGroup(subject) || created >= (admitted?.at ?? 0),
+  );
+  const ownPod = pod !== undefined && (subject.root === pod || isPodGroup(subject));
+  if (admitted) add(pod && !ownPod ? 'starting' : 'unknown', admitted.at);
+  if (!pod || (isUnderKueue(subject) && !admitted)) return changes;
+  // Only a template without gates shows that the wait for a node was all the scheduler's.
+  const neverGated =
+    subject.jobs.length > 0 &&
+    pod.gates.length === 0 &&
+    subject.jobs.every(({ templateGates }) => templateGates.length === 0);
+  if (!ownPod) add(neverGated ? 'scheduling' : 'unknown', pod.created);
+  if (pod.node) add('starting', pod.scheduledAt);
+  add('running', pod.runningSince);
+  if (subject.pods.every(hasEnded) || subject.pods.length > 1) add('unknown', pod.finishedAt);
+  return changes;
+}
+
+/** Timestamps tell the part before our own watch began; what neither shows stays `unknown`. */
+export function timelineOf(judged: Judged, observed: readonly PhaseChange[]): Timeline {
+  const { subject, since } = judged;
+  const watched = observed.length > 0 ? observed : [{ phase: phaseOf(judged), at: since }];
+  const watchedFrom = watched[0]?.at ?? since;
+  const changes = [
+    { phase: 'unknown' as const, at: subject.created },
+    ...recorded(judged)
+      .filter(({ at }) => at < watchedFrom)
+      .sort((a, b) => a.at - b.at),
+    ...watched,
+  ];
+  const segments: Timeline['segments'] = [];
+  changes.forEach(({ phase, at }, index) => {
+    const next = changes[index + 1];
+    const from = iso(Math.max(at, subject.created));
+    const to = next ? iso(Math.max(next.at, at, subject.created)) : null;
+    const last = segments.at(-1);
+    if (!phase || from === to) return;
+    if (last?.phase === phase) last.to = to;
+    else segments.push({ phase, from, to });
+  });
+  const evictions = subject.workloads.flatMap((workload) => {
+    const evicted = standing(workload, 'Evicted');
+    return evicted?.at === undefined ? [] : { at: iso(evicted.at), reason: evicted.reason };
+  });
+  const seenEvictions = observed.flatMap(({ at, evicted }) =>
+    evicted ? { at: iso(at), reason: evicted } : [],
+  );
+  return { segments, evictions: seenEvictions.length > 0 ? seenEvictions : evictions };
+}

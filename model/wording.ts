@@ -1,0 +1,22 @@
+export const count = (n: number, noun: string) => `${n.toLocaleString('en-US')} ${noun}${n === 1 ? '' : 's'}`;
+
+const MAX_QUOTED = 300;
+
+/** A message from the cluster as the end of one of our sentences. */
+export function quoted(message: string): string {
+  const line = message.replace(/\s+/g, ' ').trim().replace(/\.$/, '');
+  return line.length > MAX_QUOTED ? `${line.slice(0, MAX_QUOTED)}…` : `${line}.`;
+}
+
+/** `lead: message.`, or `lead.` where the cluster gave none. */
+export const because = (lead: string, message: string | undefined) =>
+  message ? `${lead}: ${quoted(message)}` : `${lead}.`;
+
+/** In whole seconds, as Kubernetes writes them, so that they sort as text. */
+export const iso = (time: number) => new Date(time).toISOString().replace(/\.\d+Z$/, 'Z');
+
+export const isoOrNull = (time: number | undefined) => (time === undefined ? null : iso(time));
+
+export const byText = (a: string, b: string) => (a < b ? -1 : a > b ? 1 : 0);
+
+export const sortedUnique = (values: Iterable<string>) => [...new Set(values)].sort();

@@ -1,0 +1,26 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { KubeClient } from '../kube/client';
+import type { Viewer } from '../store/viewer';
+
+export interface Principal {
+  /** `null` with `--auth none`. */
+  user: string | null;
+  /** For the audit record. */
+  name: string;
+  /** Acts as this user. `undefined` for a snapshot. */
+  client: KubeClient | undefined;
+  viewer: Viewer;
+  access: 'all' | 'some' | 'none';
+}
+
+export interface Authenticator {
+  /** Runs first on every request but the probes. Throws `HttpError` for one that comes from somewhere it must not. */
+  guard(request: IncomingMessage): void;
+  /**
+   * Throws `HttpError` 401 without valid credentials. An open stream calls this again every few seconds,
+   * without `response`, and follows the viewer that it returns.
+   */
+  authenticate(request: IncomingMessage, response?: ServerResponse): Promise<Principal>;
+  /** Serves the paths under `/auth/`. */
+  handle?(request: IncomingMessage, response: ServerResponse, url: URL): Promise<void>;
+}

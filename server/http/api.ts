@@ -1,0 +1,51 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { HttpError, sendJson } from './problem';
+import { ROUTES } from './routes';
+import type { Services } from './services';
+
+const MATCHERS = ROUTES.map((route) => ({
+  route,
+  pattern: new RegExp(`^/api/v1${route.path.replace(/\{(\w+)\}/g, '(?<$1>[^/]+)')}$`),
+}));
+
+function decoded(params: Record<string, string> = {}): Record<string, string> {
+  try {
+    return Object.fromEntries(
+      Object.entries(params).map(([name, value]) => [name, decodeURIComponent(value)]),
+    );
+  } catch {
+    throw new HttpError(400, 'The path is not valid percent-encoding.');
+  }
+}
+
+export async function serveApi(
+  services: Services,
+  request: IncomingMessage,
+  response: ServerResponse,
+  url: URL,
+): Promise<void> {
+  const closing = new AbortController();
+  response.once('close', () => response.writableFinished || closing.abort());
+  const principal = await services.auth.authenticate(request, response);
+  const matcher = MATCHERS.find(({ pattern }) => pattern.test(url.pathname));
+  if (!matcher) throw new HttpError(404, 'There is no such API route.');
+  const { route, pattern } = matcher;
+  if (request.method !== route.method)
+    throw new HttpError(405, `Use ${route.method} here.`, { Allow: route.method });
+  if (!route.whileLoading && !services.source.store.isOpen) {
+    throw new HttpError(503, 'Gatehouse is still reading the cluster.', { 'Retry-After': '1' });
+  }
+  // A program that polls has no status event to tell it.
+  if (services.source.status().state === 'stale') response.setHeader('Gatehouse-Stale', 'true');
+  const params = decoded(pattern.exec(url.pathname)?.groups);
+  const body = await route.handle({
+    ...services,
+    request,
+    response,
+    query: url.searchParams,
+    params,
+    principal,
+    signal: closing.signal,
+  });
+  if (!response.headersSent) sendJson(response, body);
+}

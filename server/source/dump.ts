@@ -1,0 +1,103 @@
+import { createReadStream } from 'node:fs';
+import { stat } from 'node:fs/promises';
+import { UserError, firstLine } from '@/model/errors';
+import { CAPTURED_AT, CAPTURED_KINDS, SNAPSHOT_FORMAT } from '@/model/names';
+import { at, commaList, isRecord, list, record, text, time, type Json } from '@/model/objects/fields';
+import { DUMP_LIMITS, documentsIn } from './dump-documents';
+
+/** The version of what `gatehouse snapshot` writes. */
+export const DUMP_FORMAT = 1;
+
+interface DumpObject {
+  apiVersion: string;
+  kind: string;
+  raw: Json;
+}
+
+export interface Dump {
+  objects: DumpObject[];
+  capturedAt: number | undefined;
+  /** The kinds that `gatehouse snapshot` listed, even where there were none. */
+  capturedKinds: string[];
+}
+
+function collect(document: unknown, dump: Dump, listType?: { apiVersion: unknown; kind: unknown }): void {
+  if (document === null || document === undefined) return;
+  if (Array.isArray(document)) return document.forEach((item) => collect(item, dump, listType));
+  if (!isRecord(document))
+    throw new UserError('it holds no Kubernetes objects. Save it with "kubectl get -o json" or "-o yaml"');
+  const kind = text(document.kind ?? listType?.kind);
+  const apiVersion = text(document.apiVersion ?? listType?.apiVersion);
+  if (kind === 'Status')
+    throw new UserError(
+      `it is an error from the API server: ${firstLine(text(document.message) ?? 'no message')}`,
+    );
+  if (kind === 'Table') throw new UserError('it is a table from the API server, without the objects');
+  if ('items' in document && (!kind || kind.endsWith('List'))) {
+    // kubectl writes a List's kind after its items.
+    if (!kind || (!Array.isArray(document.items) && document.items !== null))
+      throw new UserError('it is cut off: its list has items but no kind');
+    if (text(record(document.metadata).continue)) throw new UserError('it is only one page of a longer list');
+    const annotations = record(at(document, 'metadata', 'annotations'));
+    if (Number(annotations[SNAPSHOT_FORMAT]) > DUMP_FORMAT)
+      throw new UserError('a newer Gatehouse wrote it. Upgrade to read it');
+    dump.capturedAt ??= time(annotations[CAPTURED_AT]);
+    dump.capturedKinds.push(...commaList(annotations[CAPTURED_KINDS]));
+    const itemType = kind === 'List' ? undefined : { apiVersion, kind: kind.slice(0, -'List'.length) };
+    return collect(list(document.items), dump, itemType);
+  }
+  const name = text(record(document.metadata).name);
+  if (!kind || !apiVersion || !name) {
+    const lacking = !kind ? 'kind' : !apiVersion ? 'apiVersion' : 'metadata.name';
+    throw new UserError(
+      `an object${name ? ` (${name})` : ''} has no ${lacking}: the file is cut off, or was not written by "kubectl get"`,
+    );
+  }
+  dump.objects.push({ apiVersion, kind, raw: document });
+}
+
+async function readBytes(file: string): Promise<Buffer> {
+  const checkSize = (size: number) => {
+    if (size > DUMP_LIMITS.bytes) throw new UserError(`it is larger than ${DUMP_LIMITS.bytes / 2 ** 20} MiB`);
+  };
+  if (file !== '-') checkSize((await stat(file)).size);
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of (file === '-'
+    ? process.stdin
+    : createReadStream(file, { highWaterMark: 2 ** 22 })) as AsyncIterable<Buffer>) {
+    checkSize((size += chunk.length));
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+export function parseDump(
+  bytes: Uint8Array,
+  dump: Dump = { objects: [], capturedAt: undefined, capturedKinds: [] },
+): Dump {
+  const documents = documentsIn(bytes).filter((document) => document !== null && document !== undefined);
+  if (documents.length === 0) throw new UserError('it is empty');
+  collect(documents, dump);
+  return dump;
+}
+
+const FILE_PROBLEMS: Record<string, string> = {
+  ENOENT: 'there is no such file',
+  EISDIR: 'it is a folder',
+  EACCES: 'permission is denied',
+};
+
+/** `-` is standard input. */
+export async function readDump(files: readonly string[]): Promise<Dump> {
+  const dump: Dump = { objects: [], capturedAt: undefined, capturedKinds: [] };
+  for (const file of files) {
+    try {
+      parseDump(await readBytes(file), dump);
+    } catch (error) {
+      const cause = FILE_PROBLEMS[(error as NodeJS.ErrnoException).code ?? ''] ?? firstLine(error);
+      throw new UserError(`Cannot read ${file === '-' ? 'standard input' : file}: ${cause}.`);
+    }
+  }
+  return dump;
+}

@@ -1,0 +1,259 @@
+import type { Gap } from '@/model/api/stream';
+import { UserError, firstLine } from '@/model/errors';
+import { LEASE_NAME } from '@/model/names';
+import { CREATE_FAILURE_REASON } from '@/model/objects/slim';
+import type { Slim } from '@/model/objects/types';
+import { EVENTS, JOBS, LEASES, PODS, kindId, type ResourceType } from '@/model/resources';
+import type { KubeClient } from '../kube/client';
+import { discoverKind, discoverKueue } from '../kube/discovery';
+import { hasStatus } from '../kube/kube-error';
+import type { ReflectorOptions } from '../kube/reflector';
+import { Store } from '../store/store';
+import { KindWatch, type WatchHost } from './kind-watch';
+import { OwnerKinds } from './owner-kinds';
+import type { Cluster, Source, SourceStatus } from './source';
+
+export interface LiveOptions {
+  namespaces?: readonly string[];
+  leaseNamespace?: string;
+  graceMs?: number;
+  /** Judge as of this time, and not the cluster's. */
+  now?: number;
+  watchSeconds?: number;
+  rediscoverMs?: number;
+  /** Per kind, to read only part of it. */
+  narrow?: Record<string, ReflectorOptions>;
+  onRaw?: (raw: unknown, type: ResourceType) => void;
+}
+
+/** No verdict is served until each of these is listed, or known to be out of reach. */
+const ESSENTIAL = ['Job', 'Pod', 'Workload', 'LocalQueue', 'ClusterQueue'];
+const REPORTED = [...ESSENTIAL, 'Event'];
+const REDISCOVER_MS = 10_000;
+const FIRST_CONTACT_MS = 10_000;
+
+/** Keeps one watch per kind, for whichever kinds the cluster has and its objects refer to. */
+export class LiveSource implements Source, Cluster, WatchHost {
+  readonly store: Store;
+  readonly name: string;
+  readonly cluster: Cluster = this;
+  readonly ready: Promise<void>;
+
+  private readonly watches = new Map<string, KindWatch[]>();
+  private readonly ownerKinds = new OwnerKinds();
+  private readonly listeners = new Set<() => void>();
+  private markReady = () => {};
+  private kubernetesVersion: string | undefined;
+  private discovered = false;
+  private discoveryProblem: string | undefined;
+  private discoveries = Promise.resolve();
+  private pendingDiscoveries = 0;
+  private timer: NodeJS.Timeout | undefined;
+  private stalest: KindWatch | undefined;
+  private stopped = false;
+
+  constructor(
+    readonly client: KubeClient,
+    private readonly options: LiveOptions = {},
+  ) {
+    this.name = client.credentials.contextName;
+    // While we cannot see the cluster, nothing may turn overdue.
+    this.store = new Store(
+      () => options.now ?? this.stalest?.failure?.since ?? client.now(),
+      options.graceMs,
+    );
+    this.ready = new Promise((resolve) => (this.markReady = resolve));
+  }
+
+  /** Throws `UserError` if the cluster cannot be reached or refuses us. Any later failure is retried. */
+  async start(): Promise<this> {
+    await this.client.get('/api', { idleMs: FIRST_CONTACT_MS }).catch((error: unknown) => {
+      if (error instanceof UserError) throw error;
+      const cluster = `The cluster of context "${this.name}"`;
+      if (hasStatus(error, 401, 403))
+        throw new UserError(`${cluster} refused its credentials: ${error.message}`);
+      if (hasStatus(error, 0, 404)) throw new UserError(`${cluster} cannot be reached. ${error.message}`);
+    });
+    this.watch(JOBS);
+    this.watch(PODS);
+    this.watch(EVENTS, { selectors: { fieldSelector: `reason=${CREATE_FAILURE_REASON}` } });
+    const { leaseNamespace } = this.options;
+    if (leaseNamespace)
+      this.watch(LEASES, { selectors: { fieldSelector: `metadata.name=${LEASE_NAME}` } }, [leaseNamespace]);
+    this.rediscover();
+    this.timer = setInterval(() => this.rediscover(), this.options.rediscoverMs ?? REDISCOVER_MS).unref();
+    return this;
+  }
+
+  stop(): void {
+    this.stopped = true;
+    clearInterval(this.timer);
+    for (const watch of this.allWatches()) watch.stop();
+    this.store.close();
+  }
+
+  now(): number {
+    return this.client.now();
+  }
+
+  types(): ResourceType[] {
+    return [...this.watches.values()].flatMap(([watch]) => watch?.type ?? []);
+  }
+
+  async typeOf(ref: { apiVersion: string; kind: string }): Promise<ResourceType | undefined> {
+    return this.watches.get(kindId(ref))?.[0]?.type ?? (await discoverKind(this.client, ref));
+  }
+
+  status(): SourceStatus {
+    const stale = this.stalest?.failure;
+    const blocking = this.allWatches().find(
+      ({ kind, failure }) => failure?.cause === 'failing' && ESSENTIAL.includes(kind),
+    );
+    return {
+      state: !this.store.isOpen ? 'loading' : stale ? 'stale' : 'live',
+      staleSince: this.store.isOpen ? stale?.since : undefined,
+      problem: this.store.isOpen ? stale?.message : (blocking?.failure?.message ?? this.discoveryProblem),
+      kubernetesVersion: this.kubernetesVersion,
+      kueue: this.watches.get('Workload')?.[0]?.type.apiVersion.split('/')[1],
+      gaps: this.gaps(),
+    };
+  }
+
+  onStatus(listener: () => void): () => void {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+
+  onObject(object: Slim, raw: unknown, type: ResourceType): void {
+    this.options.onRaw?.(raw, type);
+    if (this.ownerKinds.learnFrom(object)) this.rediscover(true);
+  }
+
+  onCoverage(): void {
+    const listed = new Set(
+      this.allWatches().flatMap((watch) => (watch.listed ? `${watch.kind} ${watch.namespace ?? ''}` : [])),
+    );
+    this.store.setCoverage({
+      sees: (kind, namespace) => listed.has(`${kind} `) || listed.has(`${kind} ${namespace}`),
+      withoutKueue: !this.watches.has('Workload'),
+    });
+    this.onHealth();
+  }
+
+  onHealth(): void {
+    this.stalest = this.allWatches()
+      .filter(({ listed, failure }) => listed && failure?.cause === 'failing')
+      .sort((a, b) => (a.failure?.since ?? 0) - (b.failure?.since ?? 0))[0];
+    const settled = ({ listed, failure, kind }: KindWatch) =>
+      listed || (failure !== undefined && (failure.cause !== 'failing' || !ESSENTIAL.includes(kind)));
+    if (
+      !this.store.isOpen &&
+      !this.stopped &&
+      this.discovered &&
+      this.pendingDiscoveries === 0 &&
+      this.allWatches().every(settled)
+    ) {
+      this.store.open();
+      this.markReady();
+    }
+    for (const listener of this.listeners) listener();
+  }
+
+  private allWatches(): KindWatch[] {
+    return [...this.watches.values()].flat();
+  }
+
+  private gaps(): Gap[] {
+    const owners = this.ownerKinds
+      .wanted()
+      .filter(([, { ownsWorkloads }]) => ownsWorkloads)
+      .map(([kind]) => kind);
+    return [...REPORTED, ...owners].flatMap((kind): Gap[] => {
+      const watches = this.watches.get(kind);
+      const label = kind.split('.')[0] ?? kind;
+      if (!watches && owners.includes(kind) && this.pendingDiscoveries === 0) {
+        return [
+          {
+            kind: label,
+            cause: 'absent',
+            message: `Workloads name ${kind} as their owner, but the cluster serves no such namespaced kind.`,
+          },
+        ];
+      }
+      const unread = watches?.filter(({ listed, failure }) => !listed && failure) ?? [];
+      const cause = unread[0]?.failure?.cause;
+      if (!cause) return [];
+      const where =
+        this.options.namespaces && unread[0]?.namespace ? ` in ${unread.length} of its namespaces` : '';
+      const hint =
+        kind === 'Job' && !this.options.namespaces
+          ? ' With rights in a few namespaces only, name them with --namespaces.'
+          : '';
+      const why = {
+        forbidden: `may not list ${label}s${where}.${hint}`,
+        absent: `finds no ${label} kind in the cluster.`,
+        failing: `keeps failing to list ${label}s${where}.`,
+      };
+      return [{ kind: label, cause, message: `Gatehouse ${why[cause]}` }];
+    });
+  }
+
+  private watch(type: ResourceType, options?: ReflectorOptions, namespaces = this.options.namespaces): void {
+    const kind = kindId(type);
+    const known = this.watches.get(kind);
+    if (this.stopped) return;
+    for (const watch of known ?? []) if (watch.type.apiVersion !== type.apiVersion) watch.switchTo(type);
+    if (known) return;
+    const { watchSeconds, narrow } = this.options;
+    const scopes = (type.namespaced && namespaces) || [undefined];
+    this.watches.set(
+      kind,
+      scopes.map(
+        (namespace) => new KindWatch(this, type, namespace, { watchSeconds, ...options, ...narrow?.[kind] }),
+      ),
+    );
+    if (kind === 'Workload') this.onCoverage();
+  }
+
+  private rediscover(evenIfPending = false): void {
+    if (this.pendingDiscoveries > (evenIfPending ? 1 : 0)) return;
+    this.pendingDiscoveries++;
+    this.discoveries = this.discoveries
+      .then(() => this.discover())
+      .catch((error: unknown) => {
+        this.discoveryProblem = firstLine(error);
+        if (!this.discovered) setTimeout(() => this.stopped || this.rediscover(), 2000).unref();
+      })
+      .finally(() => {
+        this.pendingDiscoveries--;
+        this.onHealth();
+      });
+  }
+
+  private async discover(): Promise<void> {
+    if (this.stopped) return;
+    const [kueue, version] = await Promise.all([
+      discoverKueue(this.client),
+      this.client.get<{ gitVersion?: string }>('/version').catch(() => undefined),
+    ]);
+    this.kubernetesVersion = version?.gitVersion ?? this.kubernetesVersion;
+    for (const [kind, watches] of this.watches) {
+      if (
+        !watches.every(({ failure }) => failure?.cause === 'absent') ||
+        kueue.some((type) => type.kind === kind)
+      )
+        continue;
+      for (const watch of watches) watch.stop();
+      this.watches.delete(kind);
+      this.onCoverage();
+    }
+    for (const type of kueue) this.watch(type);
+    this.discovered = true;
+    this.discoveryProblem = undefined;
+    const unwatched = this.ownerKinds.wanted().filter(([kind]) => !this.watches.has(kind));
+    const types = await Promise.all(
+      unwatched.map(([, { ref }]) => discoverKind(this.client, ref).catch(() => undefined)),
+    );
+    for (const type of types) if (type?.namespaced) this.watch(type);
+  }
+}

@@ -1,0 +1,261 @@
+/**
+ * The objects and their rows. An event marks rows dirty, and only those are judged again; so does a deadline passing.
+ * Nothing is judged before `open`. Entries are never changed, only replaced.
+ */
+import { isDeepStrictEqual } from 'node:util';
+import { Graph } from '@/model/join/graph';
+import { Multimap } from '@/model/join/multimap';
+import { hiddenKinds, isVisible, restrict } from '@/model/join/restrict';
+import { Settings } from '@/model/join/settings';
+import { assembleSubject, found, type Coverage } from '@/model/join/subject';
+import { kindIdOf } from '@/model/objects/slim';
+import type { Member, Setting, Slim } from '@/model/objects/types';
+import type { RowRef } from '@/model/row';
+import { judge, type Judged } from '@/model/verdict/judge';
+import { DEFAULT_GRACE_MS } from '@/model/verdict/verdict';
+import { Observations } from './observations';
+import { Throttle } from './throttle';
+import type { Viewer } from './viewer';
+
+export interface Entry extends Judged {
+  key: string;
+  /** The verdict for users who may not read some kinds, by those kinds. Filled on demand. */
+  variants: Map<string, Judged> | undefined;
+  earlierVariants: Map<string, Judged> | undefined;
+}
+
+export interface EntryChange {
+  before: Entry | undefined;
+  after: Entry | undefined;
+}
+
+/** Also called with no changes, when only a queue or the like changed. */
+type Listener = (changes: readonly EntryChange[]) => void;
+
+const FLUSH_INTERVAL_MS = 15;
+/** Judged in one turn of the event loop, so that requests are served in between. */
+const ROWS_PER_TURN = 500;
+const DEADLINE_CHECK_MS = 250;
+
+const isMember = (object: Slim): object is Member =>
+  ['Job', 'Pod', 'Workload', 'Owner', 'Event'].includes(object.type);
+
+const nameKey = ({ namespace, kind, name }: Omit<RowRef, 'uid'>) => `${namespace}/${kind}/${name}`;
+
+/** Queues change with every admission, but verdicts read only this much of a setting. */
+function bearingOnVerdicts(setting: Setting | undefined): unknown {
+  if (setting?.type === 'LocalQueue')
+    return [setting.clusterQueue, setting.stopPolicy, setting.activeCondition];
+  if (setting?.type !== 'ClusterQueue') return setting?.name;
+  return [
+    setting.stopPolicy,
+    setting.activeCondition,
+    setting.quotas.map(({ flavor, resource }) => [flavor, resource]),
+  ];
+}
+
+function keepingEqualRow(judged: Judged, earlier: Judged | undefined): Judged {
+  if (earlier && JSON.stringify(earlier.row) === JSON.stringify(judged.row)) judged.row = earlier.row;
+  return judged;
+}
+
+export class Store {
+  readonly graph = new Graph();
+  readonly settings = new Settings();
+  readonly observations = new Observations();
+  coverage: Coverage = { sees: () => false, withoutKueue: false };
+  isOpen = false;
+
+  private readonly entries = new Map<string, Entry>();
+  private readonly keysByName = new Multimap<string>();
+  private readonly dirty = new Set<string>();
+  private readonly changedSettings = new Set<string>();
+  private readonly deadlines = new Map<string, number>();
+  private readonly listeners = new Set<Listener>();
+  private readonly flusher = new Throttle(FLUSH_INTERVAL_MS, () => this.flush(ROWS_PER_TURN));
+  private deadlineTimer: NodeJS.Timeout | undefined;
+
+  constructor(
+    readonly now: () => number,
+    readonly graceMs = DEFAULT_GRACE_MS,
+  ) {}
+
+  upsert(object: Slim): void {
+    if (isMember(object)) {
+      if (this.isOpen) this.observations.objectChanged(this.graph.get(object.uid), object, this.now());
+      this.graph.set(object);
+    } else if (!isDeepStrictEqual(bearingOnVerdicts(this.settings.set(object)), bearingOnVerdicts(object))) {
+      this.changedSettings.add(object.name);
+    }
+    this.changed();
+  }
+
+  remove(object: Slim): void {
+    if (isMember(object)) {
+      this.graph.delete(object.uid);
+    } else {
+      this.settings.delete(object);
+      this.changedSettings.add(object.name);
+    }
+    this.changed();
+  }
+
+  /** Drops the objects of a kind, in one namespace or all, that a complete list did not have. */
+  retain(kind: string, namespace: string | undefined, uids: ReadonlySet<string>): void {
+    for (const objects of [this.graph.objects(), this.settings.objects()]) {
+      for (const object of objects) {
+        const inScope =
+          kindIdOf(object) === kind && (namespace === undefined || object.namespace === namespace);
+        if (inScope && !uids.has(object.uid)) this.remove(object);
+      }
+    }
+  }
+
+  setCoverage(coverage: Coverage): void {
+    this.coverage = coverage;
+    if (this.isOpen) for (const key of this.graph.rowKeys()) this.dirty.add(key);
+    this.changed();
+  }
+
+  /** The first lists are complete. */
+  open(): void {
+    this.judgeDirty(Infinity);
+    this.isOpen = true;
+    this.observations.begin(this.now());
+    this.deadlineTimer = setInterval(() => this.passDeadlines(), DEADLINE_CHECK_MS).unref();
+  }
+
+  close(): void {
+    clearInterval(this.deadlineTimer);
+    this.flusher.cancel();
+  }
+
+  subscribe(listener: Listener): () => void {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+
+  flush(maxRows = Infinity): void {
+    const changes = this.judgeDirty(maxRows);
+    for (const listener of this.listeners) listener(changes);
+    if (this.dirty.size > 0) this.flusher.trigger();
+  }
+
+  passDeadlines(): void {
+    const now = this.now();
+    for (const [key, deadline] of this.deadlines) if (deadline <= now) this.dirty.add(key);
+    if (this.dirty.size > 0) this.flusher.trigger();
+  }
+
+  get(key: string): Entry | undefined {
+    return this.entries.get(key);
+  }
+
+  all(): Iterable<Entry> {
+    return this.entries.values();
+  }
+
+  /** More than one where two API groups have a kind of the same name. */
+  named(ref: Omit<RowRef, 'uid'>): Entry[] {
+    return this.keysByName.get(nameKey(ref)).flatMap((key) => this.entries.get(key) ?? []);
+  }
+
+  /** The entry as this user may know it, if at all. */
+  seenBy(entry: Entry | undefined, viewer: Viewer): Judged | undefined {
+    if (!entry || viewer.unrestricted) return entry;
+    if (!isVisible(entry.subject, viewer.may)) return undefined;
+    const hidden = hiddenKinds(entry.subject, viewer.may);
+    if (!hidden) return entry;
+    let variant = entry.variants?.get(hidden);
+    if (!variant) {
+      const onset = (cause: string) => (cause === entry.cause ? entry.since : undefined);
+      variant = judge(restrict(entry.subject, hidden), { now: this.now(), graceMs: this.graceMs, onset });
+      (entry.variants ??= new Map()).set(
+        hidden,
+        keepingEqualRow(variant, entry.earlierVariants?.get(hidden)),
+      );
+      this.wakeAt(entry.key, variant.deadline);
+    }
+    return variant;
+  }
+
+  visibleTo(viewer: Viewer): Judged[] {
+    const visible: Judged[] = [];
+    for (const entry of this.entries.values()) {
+      const judged = this.seenBy(entry, viewer);
+      if (judged) visible.push(judged);
+    }
+    return visible;
+  }
+
+  private changed(): void {
+    if (this.isOpen) this.flusher.trigger();
+  }
+
+  private wakeAt(key: string, deadline: number | undefined): void {
+    if (deadline !== undefined)
+      this.deadlines.set(key, Math.min(deadline, this.deadlines.get(key) ?? Infinity));
+  }
+
+  private markUsersOfChangedSettings(): void {
+    if (this.changedSettings.size === 0) return;
+    for (const { key, row, subject } of this.entries.values()) {
+      const used = [
+        row.queue,
+        found(subject.localQueue)?.clusterQueue,
+        (subject.root ?? subject.pods[0])?.priorityClass,
+      ];
+      if (used.some((name) => name && this.changedSettings.has(name))) this.dirty.add(key);
+    }
+    this.changedSettings.clear();
+  }
+
+  private judgeDirty(maxRows: number): EntryChange[] {
+    this.markUsersOfChangedSettings();
+    for (const key of this.graph.settle()) this.dirty.add(key);
+    const now = this.now();
+    const changes: EntryChange[] = [];
+    for (const key of this.dirty) {
+      if (changes.length >= maxRows) break;
+      this.dirty.delete(key);
+      const before = this.entries.get(key);
+      const after = this.judgeOne(key, before, now);
+      if (before || after) changes.push({ before, after });
+    }
+    return changes;
+  }
+
+  private judgeOne(key: string, before: Entry | undefined, now: number): Entry | undefined {
+    const subject = assembleSubject(key, this.graph, this.settings, this.coverage);
+    this.deadlines.delete(key);
+    let after: Entry | undefined;
+    if (subject) {
+      const onset = (cause: string) =>
+        before?.cause === cause ? before.since : this.isOpen ? now : undefined;
+      const { row, cause, since, deadline } = keepingEqualRow(
+        judge(subject, { now, graceMs: this.graceMs, onset }),
+        before,
+      );
+      after = {
+        key,
+        subject,
+        row,
+        cause,
+        since,
+        deadline,
+        variants: undefined,
+        earlierVariants: before?.variants,
+      };
+      this.entries.set(key, after);
+      this.wakeAt(key, deadline);
+    } else {
+      this.entries.delete(key);
+    }
+    if (before?.row !== after?.row) {
+      if (before) this.keysByName.delete(nameKey(before.row), key);
+      if (after) this.keysByName.add(nameKey(after.row), key);
+    }
+    if (this.isOpen) this.observations.rowChanged(key, before, after, now);
+    return after;
+  }
+}

@@ -1,0 +1,30 @@
+/** Runs soon after the first trigger, then at most once per interval. Slow work stretches the interval. */
+export class Throttle {
+  private timer: NodeJS.Timeout | undefined;
+  private notBefore = 0;
+
+  /** With `restFactor` 9, the work takes at most a tenth of the time. */
+  constructor(
+    private readonly intervalMs: number,
+    private readonly work: () => void,
+    private readonly restFactor = 0,
+  ) {}
+
+  trigger(): void {
+    this.timer ??= setTimeout(() => this.run(), Math.max(this.notBefore - performance.now(), 0));
+  }
+
+  cancel(): void {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+  }
+
+  private run(): void {
+    const started = performance.now();
+    this.timer = undefined;
+    this.notBefore = started + this.intervalMs;
+    this.work();
+    const ended = performance.now();
+    this.notBefore = Math.max(this.notBefore, ended + (ended - started) * this.restFactor);
+  }
+}

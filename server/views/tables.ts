@@ -1,0 +1,123 @@
+import type { Facets, JobsDelta, JobsPage } from '@/model/api/jobs';
+import type { Filter, JobsQuery, Sort } from '@/model/api/query';
+import type { Row } from '@/model/row';
+import type { EntryChange, Store } from '../store/store';
+import type { Viewer } from '../store/viewer';
+import { Table } from './table';
+
+type Send = (event: 'snapshot' | 'delta', json: string) => void;
+
+/** Readers of the same window share one diff and one serialisation. */
+interface Window {
+  offset: number;
+  limit: number;
+  sent: readonly Row[];
+  total: number;
+  readers: Set<Send>;
+}
+
+interface LiveTable {
+  table: Table;
+  viewer: Viewer;
+  windows: Map<string, Window>;
+}
+
+/** Tables that nobody streams are kept current too, for the next page or request. */
+const MAX_UNWATCHED = 8;
+
+function diff(window: Window, table: Table, facets: Partial<Facets>): JobsDelta | undefined {
+  const current = table.rows.slice(window.offset, window.offset + window.limit);
+  const total = table.rows.length;
+  const same =
+    current.length === window.sent.length && current.every((row, index) => row === window.sent[index]);
+  if (same && total === window.total && Object.keys(facets).length === 0) return undefined;
+  const delta: JobsDelta = { total, removed: [], rows: [], positions: [], facets };
+  if (!same) {
+    const sent = new Set(window.sent);
+    const uids = new Set(current.map(({ uid }) => uid));
+    delta.removed = window.sent.flatMap(({ uid }) => (uids.has(uid) ? [] : uid));
+    delta.rows = current.filter((row, position) => !sent.has(row) && delta.positions.push(position));
+  }
+  window.sent = current;
+  window.total = total;
+  return delta;
+}
+
+/** One live table per query and set of rights, however many read it. */
+export class Tables {
+  /** Least recently used first. */
+  private readonly tables = new Map<string, LiveTable>();
+
+  constructor(private readonly store: Store) {
+    store.subscribe((changes) => this.apply(changes));
+  }
+
+  page({ filter, sort, offset, limit }: JobsQuery, viewer: Viewer): JobsPage {
+    return this.open(filter, sort, viewer).table.page(offset, limit);
+  }
+
+  matching(filter: Filter, sort: Sort, viewer: Viewer): readonly Row[] {
+    return this.open(filter, sort, viewer).table.rows;
+  }
+
+  /** Sends a snapshot at once and deltas from then on, until the returned function is called. */
+  follow({ filter, sort, offset, limit }: JobsQuery, viewer: Viewer, send: Send): () => void {
+    const { table, windows } = this.open(filter, sort, viewer);
+    const page = table.page(offset, limit);
+    const key = `${offset}+${limit}`;
+    const window = windows.get(key) ?? {
+      offset,
+      limit,
+      sent: page.rows,
+      total: page.total,
+      readers: new Set(),
+    };
+    windows.set(key, window);
+    window.readers.add(send);
+    send('snapshot', JSON.stringify(page));
+    return () => {
+      if (window.readers.delete(send) && window.readers.size === 0) windows.delete(key);
+    };
+  }
+
+  private open(filter: Filter, sort: Sort, viewer: Viewer): LiveTable {
+    const keyOf = (of: Filter) => JSON.stringify([viewer.key, sort, of]);
+    const key = keyOf(filter);
+    // Filtering rows that are already in order saves the sort.
+    const source = () =>
+      this.tables.get(keyOf({}))?.table.rows ?? this.store.visibleTo(viewer).map(({ row }) => row);
+    const live = this.tables.get(key) ?? {
+      table: new Table(filter, sort, source()),
+      viewer,
+      windows: new Map(),
+    };
+    this.tables.delete(key);
+    this.tables.set(key, live);
+    const unwatched = [...this.tables].filter(([, { windows }]) => windows.size === 0);
+    for (const [stale] of unwatched.slice(0, -MAX_UNWATCHED)) this.tables.delete(stale);
+    return live;
+  }
+
+  private apply(changes: readonly EntryChange[]): void {
+    const seen = new Map<string, (Row | undefined)[][]>();
+    for (const { table, viewer, windows } of this.tables.values()) {
+      const rows =
+        seen.get(viewer.key) ??
+        changes
+          .map(({ before, after }) => [
+            this.store.seenBy(before, viewer)?.row,
+            this.store.seenBy(after, viewer)?.row,
+          ])
+          .filter(([before, after]) => before !== after);
+      seen.set(viewer.key, rows);
+      for (const [before, after] of rows) table.replace(before, after);
+      const facets = table.takeChanges();
+      if (!facets) continue;
+      for (const window of windows.values()) {
+        const delta = diff(window, table, facets);
+        const json = delta && JSON.stringify(delta);
+        if (json) for (const send of window.readers) send('delta', json);
+      }
+    }
+  }
+}
