@@ -1,0 +1,57 @@
+import { get as httpGet } from 'node:http';
+import { createParser } from 'eventsource-parser';
+import { expect } from 'vitest';
+import { applyDelta } from '@/model/api/jobs';
+import { serve } from '@/server/cli/serve';
+
+/** Stands in for Next, which the browser tests cover. */
+const standInPages = {
+  development: false,
+  warmUp: async () => {},
+  handle: async (_request, response) => void response.end('stand-in page'),
+};
+
+const DEFAULTS = { host: '127.0.0.1', port: 0, basePath: '', auth: 'none', grace: 120, logLevel: 'silent' };
+
+/** Reads a stream as the page does. `page` is what the client holds. */
+export function openStream(url, headers = {}) {
+  const stream = { events: [], latest: {}, page: undefined, ended: false, close: () => request.destroy() };
+  const parser = createParser({
+    onEvent({ event, data }) {
+      const body = JSON.parse(data);
+      stream.events.push({ event, body, bytes: data.length });
+      stream.latest[event] = body;
+      if (event === 'snapshot') stream.page = body;
+      if (event === 'delta') stream.page = applyDelta(stream.page, body);
+    },
+  });
+  const request = httpGet(url, { headers }, (response) => response.setEncoding('utf8').on('data', (text) => parser.feed(text)));
+  request.on('error', () => {}).on('close', () => (stream.ended = true));
+  return stream;
+}
+
+/** The server, in this process. With `wait` false it returns before the first lists are in. */
+export async function startGatehouse(options, tuning = {}, wait = true) {
+  const running = await serve({ ...DEFAULTS, ...options }, standInPages, tuning);
+  if (wait) await running.source.ready;
+  const get = async (path) => (await fetch(`${running.url}/api/v1${path}`)).json();
+  const post = (body) =>
+    fetch(`${running.url}/api/v1/actions`, { method: 'POST', headers: { 'Content-Type': 'application/json' }, body: JSON.stringify(body) });
+  const row = ({ kind, metadata }) => get(`/jobs/${metadata.namespace}/${kind}/${metadata.name}`);
+  return {
+    ...running,
+    get,
+    post,
+    row,
+    stream: (query = '') => openStream(`${running.url}/api/v1/stream?${query}`),
+    expectRow: (object, fields) => expect.poll(() => row(object)).toMatchObject(fields),
+    /** One action on one stored object, pinned to its UID. Returns its result. */
+    async act(action, object, more = {}, target = {}) {
+      const response = await post({ action, targets: [{ ...targetOf(object), ...target }], ...more });
+      const body = await response.json();
+      return body.results?.[0] ?? body;
+    },
+  };
+}
+
+export const targetOf = ({ kind, metadata: { namespace, name, uid } }) => ({ namespace, kind, name, uid });
