@@ -21,6 +21,8 @@ export interface Authenticator {
    * without `response`, and follows the viewer that it returns.
    */
   authenticate(request: IncomingMessage, response?: ServerResponse): Promise<Principal>;
+  /** For a browser that asks for `page`. True if it was answered here, because it has yet to sign in. */
+  turnAway?(request: IncomingMessage, response: ServerResponse, page: string): Promise<boolean>;
   /** Serves the paths under `/auth/`. */
   handle?(request: IncomingMessage, response: ServerResponse, url: URL): Promise<void>;
 }

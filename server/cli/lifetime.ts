@@ -28,6 +28,10 @@ export function runUntilSignal(running: Running, pages: Pages, afterStop?: () =>
         .then(() => process.exit(0));
     });
   }
-  console.log(`Gatehouse is at ${running.url}`);
+  const announcement = `Gatehouse is at ${running.url}`;
+  // In a Pod both outputs become one log, in which every line must be JSON.
+  console.log(
+    process.env.KUBERNETES_SERVICE_HOST ? JSON.stringify({ level: 'info', msg: announcement }) : announcement,
+  );
   void running.source.ready.then(() => setTimeout(() => void pages.warmUp(), WARM_UP_DELAY_MS));
 }

@@ -1,4 +1,6 @@
 import { InvalidArgumentError, type Command } from 'commander';
+import type { AuthFlags } from '../auth/flags';
+import { withAuthFlags } from './auth-options';
 import {
   configOption,
   graceOption,
@@ -11,13 +13,11 @@ import {
   type ClusterFlags,
 } from './options';
 
-export interface ServeOptions extends ClusterFlags {
-  namespaces?: string[];
+export interface ServeOptions extends ClusterFlags, AuthFlags {
   snapshot?: string;
   host: string;
   port: number;
-  basePath: string;
-  auth: 'none';
+  metricsPort?: number;
   readOnly?: boolean;
   config?: string;
   grace: number;
@@ -59,13 +59,17 @@ export const portOption = () =>
     .argParser(numberUpTo('--port', 65_535));
 
 export const withServeFlags = (command: Command) =>
-  withClusterFlags(command)
+  withClusterFlags(withAuthFlags(command))
     .addOption(option('--namespaces <names>', 'watch only these namespaces').argParser(namespaceList))
     .addOption(option('--snapshot <file>', 'serve a dump, read-only, in place of a cluster'))
     .addOption(option('--host <address>', 'address to bind').default('127.0.0.1'))
     .addOption(portOption())
     .addOption(option('--base-path <path>', 'serve under this path').default('', '/').argParser(basePath))
-    .addOption(option('--auth <mode>', 'how users sign in').choices(['none']).default('none'))
+    .addOption(
+      option('--metrics-port <number>', 'serve all of /metrics on this port, without sign-in').argParser(
+        numberUpTo('--metrics-port', 65_535),
+      ),
+    )
     .addOption(toggle('--read-only', 'refuse every write'))
     .addOption(configOption())
     .addOption(graceOption())

@@ -1,12 +1,11 @@
 import type { Server } from 'node:http';
 import { basename } from 'node:path';
 import { UserError } from '@/model/errors';
-import { Actions } from '../actions/actions';
 import { Audit } from '../actions/audit';
 import { LabelController } from '../activeness/controller';
 import { Leader } from '../activeness/leader';
 import { createWebhookServer } from '../activeness/webhook';
-import { noAuthentication } from '../auth/none';
+import { createAuthenticator } from '../auth/create';
 import { closeGracefully, listen } from '../http/listen';
 import type { Pages } from '../http/pages';
 import { createHttpServer } from '../http/server';
@@ -14,6 +13,8 @@ import { Streams } from '../http/streams';
 import { KubeClient, isLoopback } from '../kube/client';
 import { loadCredentials } from '../kube/credentials';
 import { createLog, type Log } from '../log';
+import { CountedActions } from '../metrics/counted-actions';
+import { Metrics } from '../metrics/metrics';
 import { readDump } from '../source/dump';
 import { dumpSource } from '../source/dump-source';
 import { LiveSource, type LiveOptions } from '../source/live-source';
@@ -28,6 +29,7 @@ import type { ServeOptions } from './serve-options';
 export interface Running {
   url: string;
   webhookPort: number | undefined;
+  metricsPort: number | undefined;
   source: Source;
   stop(): Promise<void>;
 }
@@ -111,9 +113,12 @@ export async function serve(options: ServeOptions, pages: Pages, tuning: LiveOpt
   }
 
   try {
-    const auth = await noAuthentication(cluster?.client);
+    const auth = await createAuthenticator(options, source, log);
+    const metrics = new Metrics(source, streams, reports);
     const actions =
-      cluster && audit && !options.readOnly ? new Actions(cluster, store, reports, audit) : undefined;
+      cluster && audit && !options.readOnly
+        ? new CountedActions(metrics, cluster, store, reports, audit)
+        : undefined;
     const services = {
       source,
       tables: new Tables(store),
@@ -122,6 +127,7 @@ export async function serve(options: ServeOptions, pages: Pages, tuning: LiveOpt
       streams,
       auth,
       actions,
+      metrics,
       log,
     };
     const port = await open(createHttpServer(services, { basePath, pages }), options.port);
@@ -130,6 +136,10 @@ export async function serve(options: ServeOptions, pages: Pages, tuning: LiveOpt
       cluster && webhookCertDir && wanted !== undefined
         ? await open(createWebhookServer(webhookCertDir, cluster, log), wanted, '--webhook-port')
         : undefined;
+    const metricsPort =
+      options.metricsPort === undefined
+        ? undefined
+        : await open(metrics.createServer(), options.metricsPort, '--metrics-port');
     logStatusChanges(source, log);
     void source.ready.then(() => {
       if (!cluster || stopping) return;
@@ -141,6 +151,7 @@ export async function serve(options: ServeOptions, pages: Pages, tuning: LiveOpt
     return {
       url: `http://${host.includes(':') ? `[${host}]` : host}:${port}${basePath}`,
       webhookPort,
+      metricsPort,
       source,
       stop,
     };

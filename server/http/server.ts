@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { UserError } from '@/model/errors';
+import { MAX_COOKIE_BYTES } from '../auth/sealed-cookies';
 import { KubeError } from '../kube/kube-error';
 import { serveApi } from './api';
 import type { Pages } from './pages';
@@ -15,6 +16,7 @@ export interface Site {
 
 /** Longer than a proxy keeps an idle connection, so that it never reuses one that we are closing. */
 const KEEP_ALIVE_MS = 95_000;
+const MAX_HEADER_BYTES = 2 * MAX_COOKIE_BYTES;
 
 function asHttpError(error: unknown): HttpError | undefined {
   if (error instanceof HttpError) return error;
@@ -51,6 +53,15 @@ function setContentPolicy(request: IncomingMessage, response: ServerResponse, al
   response.setHeader('Content-Security-Policy', policy);
 }
 
+/** Figures about jobs go only to a caller who may list them all. */
+async function serveMetrics({ auth, metrics }: Services, request: IncomingMessage, response: ServerResponse) {
+  const principal = await auth.authenticate(request, response).catch((error: unknown) => {
+    // A scraper whose token has gone bad must fail, and not go on without its figures.
+    if (!(error instanceof HttpError) || request.headers.authorization) throw error;
+  });
+  return metrics.send(response, principal?.viewer.unrestricted ? 'all' : 'health');
+}
+
 async function serve(
   services: Services,
   { basePath, pages }: Site,
@@ -70,6 +81,7 @@ async function serve(
   }
   services.auth.guard(request);
   if (pathname.startsWith('/api/')) return serveApi(services, request, response, url);
+  if (pathname === '/metrics') return serveMetrics(services, request, response);
   setContentPolicy(request, response, pages.development);
   if (pathname.startsWith('/auth/') && services.auth.handle)
     return services.auth.handle(request, response, url);
@@ -77,19 +89,25 @@ async function serve(
     throw new HttpError(405, 'Pages take only GET.', { Allow: 'GET, HEAD' });
   // With a trailing slash Next would redirect, which can loop with a proxy that adds one.
   request.url = `${`${basePath}${pathname}`.replace(/(.)\/$/, '$1')}${url.search}`;
+  // Pages hold no data, so only a browser that is about to show one is sent to sign in.
+  const isNavigation = request.headers.accept?.includes('text/html');
+  if (isNavigation && (await services.auth.turnAway?.(request, response, request.url))) return;
   return pages.handle(request, response);
 }
 
 export function createHttpServer(services: Services, site: Site): Server {
-  return createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
-    serve(services, site, request, response).catch((error: unknown) => {
-      const known = asHttpError(error);
-      if (!known && !response.destroyed)
-        services.log.error({ err: error, path: request.url?.split('?')[0] }, 'request failed');
-      sendProblem(
-        response,
-        known ?? new HttpError(500, 'Gatehouse failed to answer. Its log has the cause.'),
-      );
-    });
-  });
+  return createServer(
+    { keepAliveTimeout: KEEP_ALIVE_MS, maxHeaderSize: MAX_HEADER_BYTES },
+    (request, response) => {
+      serve(services, site, request, response).catch((error: unknown) => {
+        const known = asHttpError(error);
+        if (!known && !response.destroyed)
+          services.log.error({ err: error, path: request.url?.split('?')[0] }, 'request failed');
+        sendProblem(
+          response,
+          known ?? new HttpError(500, 'Gatehouse failed to answer. Its log has the cause.'),
+        );
+      });
+    },
+  );
 }

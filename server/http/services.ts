@@ -4,6 +4,7 @@ import { iso, isoOrNull } from '@/model/wording';
 import type { Actions } from '../actions/actions';
 import type { Authenticator, Principal } from '../auth/authenticator';
 import type { Log } from '../log';
+import type { Metrics } from '../metrics/metrics';
 import type { Source } from '../source/source';
 import type { Reports } from '../views/reports';
 import type { Tables } from '../views/tables';
@@ -19,6 +20,7 @@ export interface Services {
   auth: Authenticator;
   /** `undefined` when read-only. */
   actions: Actions | undefined;
+  metrics: Metrics;
   log: Log;
 }
 

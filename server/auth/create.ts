@@ -1,0 +1,111 @@
+import { randomBytes } from 'node:crypto';
+import { UserError } from '@/model/errors';
+import { isLoopback, type KubeClient } from '../kube/client';
+import type { Log } from '../log';
+import type { Source } from '../source/source';
+import type { Authenticator } from './authenticator';
+import { AUTH_DEFAULTS, type AuthFlags } from './flags';
+import { noAuthentication } from './none';
+import { oidcMethod } from './oidc';
+import { OidcProvider, type OidcSettings } from './oidc-provider';
+import { proxyMethod } from './proxy';
+import { ClusterInventory } from './rights/inventory';
+import { Rights } from './rights/rights';
+import { SealedCookies } from './sealed-cookies';
+import { readSecret } from './secrets';
+import { Sessions } from './sessions';
+import { signedIn, type SignInMethod } from './signed-in';
+import { PublicSite } from './site';
+import { tokenMethod } from './token';
+import { TokenReviews } from './token-reviews';
+import type { Naming } from './user';
+
+type Settled = AuthFlags & typeof AUTH_DEFAULTS;
+
+const MIN_SESSION_SECRET = 32;
+const MIN_PROXY_SECRET = 16;
+
+function webUrl(flag: string, text: string): URL {
+  if (!/^https?:\/\//.test(text) || !URL.canParse(text))
+    throw new UserError(`${flag} must be an http or https URL.`);
+  return new URL(text);
+}
+
+function siteOf({ publicUrl, basePath }: Settled): PublicSite {
+  const url = publicUrl ? webUrl('--public-url', publicUrl) : undefined;
+  if (url && !['', basePath].includes(url.pathname.replace(/\/$/, '')))
+    throw new UserError(`The path of --public-url must be that of --base-path (${basePath || '/'}).`);
+  return new PublicSite(basePath, url?.origin);
+}
+
+const namingOf = ({ auth, userPrefix, groupPrefix, onlyGroups }: Settled): Naming => ({
+  userPrefix: userPrefix ?? `${auth}:`,
+  groupPrefix: groupPrefix ?? `${auth}:`,
+  onlyGroups,
+});
+
+function oidcSettings(flags: Settled): OidcSettings {
+  if (!flags.oidcIssuer || !flags.oidcClientId)
+    throw new UserError('--auth oidc needs --oidc-issuer and --oidc-client-id.');
+  const issuer = webUrl('--oidc-issuer', flags.oidcIssuer);
+  if (issuer.protocol !== 'https:' && !isLoopback(issuer.hostname))
+    throw new UserError('--oidc-issuer must use https, unless it is on this machine.');
+  return {
+    ...namingOf(flags),
+    issuer,
+    clientId: flags.oidcClientId,
+    clientSecret: readSecret('GATEHOUSE_OIDC_CLIENT_SECRET', flags.oidcClientSecretFile),
+    scopes: flags.oidcScopes,
+    prompt: flags.oidcPrompt,
+    userClaim: flags.oidcUserClaim,
+    groupsClaim: flags.oidcGroupsClaim,
+  };
+}
+
+function sessionsFor<T>(flags: Settled, site: PublicSite, log: Log): Sessions<T> {
+  const secret = readSecret('GATEHOUSE_SESSION_SECRET', flags.sessionSecretFile, MIN_SESSION_SECRET);
+  if (!secret) log.warn('no session secret is set, so sessions hold for this one process only');
+  // A session made under other settings names the wrong user, and must not be readable.
+  const { auth, oidcIssuer, oidcClientId, oidcUserClaim, oidcGroupsClaim } = flags;
+  const purpose = JSON.stringify([
+    auth,
+    oidcIssuer,
+    oidcClientId,
+    oidcUserClaim,
+    oidcGroupsClaim,
+    namingOf(flags),
+  ]);
+  const cookies = new SealedCookies(secret ?? randomBytes(32).toString('hex'), purpose, site);
+  return new Sessions(cookies, flags.sessionSeconds * 1000);
+}
+
+function methodFor(flags: Settled, site: PublicSite, client: KubeClient, log: Log): SignInMethod {
+  if (flags.auth === 'token')
+    return tokenMethod(new TokenReviews(client, log), sessionsFor(flags, site, log), site, log);
+  if (flags.auth === 'oidc')
+    return oidcMethod(new OidcProvider(oidcSettings(flags), log), sessionsFor(flags, site, log), site, log);
+  const settings = {
+    ...namingOf(flags),
+    userHeader: flags.proxyUserHeader,
+    groupsHeader: flags.proxyGroupsHeader,
+    trusted: flags.proxyTrusted,
+    secret: readSecret('GATEHOUSE_PROXY_SECRET', flags.proxySecretFile, MIN_PROXY_SECRET),
+    signOutUrl: flags.proxySignOutUrl,
+  };
+  return proxyMethod(settings, site);
+}
+
+export async function createAuthenticator(
+  given: AuthFlags,
+  source: Source,
+  log: Log,
+): Promise<Authenticator> {
+  const { cluster, store } = source;
+  if (given.auth === 'none') return noAuthentication(cluster?.client);
+  if (!cluster)
+    throw new UserError(`--auth ${given.auth} asks a cluster for rights, and --snapshot has none.`);
+  const flags = { ...AUTH_DEFAULTS, ...given };
+  const site = siteOf(flags);
+  const rights = new Rights(cluster.client, new ClusterInventory(cluster, store, flags.namespaces), log);
+  return signedIn(methodFor(flags, site, cluster.client, log), site, rights, cluster.client);
+}

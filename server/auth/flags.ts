@@ -1,0 +1,28 @@
+export const AUTH_MODES = ['none', 'token', 'oidc', 'proxy'] as const;
+
+export const AUTH_DEFAULTS = {
+  sessionSeconds: 12 * 3600,
+  oidcUserClaim: 'email',
+  oidcGroupsClaim: 'groups',
+  proxyUserHeader: 'X-Forwarded-User',
+  proxyGroupsHeader: 'X-Forwarded-Groups',
+};
+
+export interface AuthFlags extends Partial<typeof AUTH_DEFAULTS> {
+  auth: (typeof AUTH_MODES)[number];
+  basePath: string;
+  namespaces?: string[];
+  publicUrl?: string;
+  sessionSecretFile?: string;
+  userPrefix?: string;
+  groupPrefix?: string;
+  onlyGroups?: string[];
+  oidcIssuer?: string;
+  oidcClientId?: string;
+  oidcClientSecretFile?: string;
+  oidcScopes?: string[];
+  oidcPrompt?: string;
+  proxyTrusted?: string[];
+  proxySecretFile?: string;
+  proxySignOutUrl?: string;
+}

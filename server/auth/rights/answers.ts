@@ -1,0 +1,87 @@
+import { createHash } from 'node:crypto';
+import { isKnownKind } from '@/model/resources';
+import { EVERYTHING, type Viewer } from '../../store/viewer';
+import type { Principal } from '../authenticator';
+
+/** May the user list this kind here? An empty namespace stands for the whole cluster. */
+export interface Question {
+  kind: string;
+  namespace: string;
+}
+
+export interface Answer extends Question {
+  allowed: boolean;
+  askedAt: number;
+}
+
+export type Sight = Pick<Principal, 'viewer' | 'access'>;
+
+const keyOf = ({ kind, namespace }: Question) => `${kind} ${namespace}`;
+
+const makesRows = (kind: string) => ['Job', 'Pod', 'Workload'].includes(kind) || !isKnownKind(kind);
+
+/** What the API server has said about one user. Whatever it has not allowed is denied. */
+export class Answers {
+  private readonly answers = new Map<string, Answer>();
+  private readonly grants = new Map<string, Answer>();
+  private cached: { kinds: string; sight: Sight } | undefined;
+
+  record(answer: Answer): void {
+    const key = keyOf(answer);
+    if ((this.answers.get(key)?.askedAt ?? -Infinity) > answer.askedAt) return;
+    if (this.grants.has(key) !== answer.allowed) this.cached = undefined;
+    this.answers.set(key, answer);
+    if (answer.allowed) this.grants.set(key, answer);
+    else this.grants.delete(key);
+  }
+
+  forget(unwanted: (answer: Answer) => boolean): void {
+    for (const [key, answer] of this.answers) {
+      if (!unwanted(answer)) continue;
+      this.answers.delete(key);
+      if (this.grants.delete(key)) this.cached = undefined;
+    }
+  }
+
+  has(question: Question): boolean {
+    return this.answers.has(keyOf(question));
+  }
+
+  allowsEverywhere(kind: string): boolean {
+    return this.grants.has(keyOf({ kind, namespace: '' }));
+  }
+
+  all(): Answer[] {
+    return [...this.answers.values()];
+  }
+
+  /** The namespaces in which something was granted. */
+  entered(): Set<string> {
+    return new Set([...this.grants.values()].flatMap(({ namespace }) => namespace || []));
+  }
+
+  sight(watchedKinds: readonly string[]): Sight {
+    const kinds = watchedKinds.join();
+    if (this.cached?.kinds !== kinds) this.cached = { kinds, sight: this.compute(watchedKinds) };
+    return this.cached.sight;
+  }
+
+  private compute(watchedKinds: readonly string[]): Sight {
+    if (watchedKinds.every((kind) => this.allowsEverywhere(kind)))
+      return { viewer: EVERYTHING, access: 'all' };
+    const grants = [...this.grants.values()];
+    const places = new Map<string, Set<string>>();
+    for (const { kind, namespace } of grants)
+      places.set(kind, (places.get(kind) ?? new Set()).add(namespace));
+    const viewer: Viewer = {
+      key: createHash('sha256').update(grants.map(keyOf).sort().join()).digest('base64url'),
+      unrestricted: false,
+      may(kind, namespace) {
+        const where = places.get(kind);
+        return where !== undefined && (where.has('') || where.has(namespace));
+      },
+    };
+    if (this.allowsEverywhere('Job')) return { viewer, access: 'all' };
+    return { viewer, access: grants.some(({ kind }) => makesRows(kind)) ? 'some' : 'none' };
+  }
+}

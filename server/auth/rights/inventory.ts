@@ -1,0 +1,132 @@
+import { isPodGroup, type Subject } from '@/model/join/subject';
+import { kindIdOf } from '@/model/objects/slim';
+import { kindId, resourcePath, type ResourceType } from '@/model/resources';
+import { metadataOnly } from '../../kube/client';
+import { hasStatus } from '../../kube/kube-error';
+import { listEach } from '../../kube/list';
+import type { Cluster } from '../../source/source';
+import type { Store } from '../../store/store';
+
+/** What there is to ask about. */
+export interface Inventory {
+  /** False until the first lists are in. */
+  isComplete(): boolean;
+  /** Every watched kind, by `kindId`. */
+  types(): ReadonlyMap<string, ResourceType>;
+  /** Per namespace, the kinds of which any one could show a user something there. */
+  entrances(): ReadonlyMap<string, ReadonlySet<string>>;
+  /** The kinds that bear on what is shown in a namespace. */
+  kindsIn(namespace: string): Iterable<string>;
+  /** Changes whenever `entrances` or `kindsIn` gains something. */
+  version(): number;
+  /** Including those without jobs, if Gatehouse may list them. */
+  namespaces(): Promise<readonly string[]>;
+}
+
+const NAMESPACES: ResourceType = {
+  apiVersion: 'v1',
+  kind: 'Namespace',
+  plural: 'namespaces',
+  namespaced: false,
+};
+const EVERYDAY_KINDS = ['Job', 'Pod', 'Workload', 'Event', 'LocalQueue'];
+const REBUILD_MS = 300_000;
+const QUEUE_SCAN_MS = 500;
+const NAMESPACE_LIST_MS = 10_000;
+
+type KindsByNamespace = Map<string, Set<string>>;
+
+export class ClusterInventory implements Inventory {
+  private entranceKinds: KindsByNamespace = new Map();
+  private parentKinds: KindsByNamespace = new Map();
+  private additions = 0;
+  private builtAt = -Infinity;
+  private queuesScannedAt = -Infinity;
+  private listed: { names: Promise<string[]>; at: number } | undefined;
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly store: Store,
+    private readonly watchedNamespaces: readonly string[] | undefined,
+  ) {
+    store.subscribe((changes) => {
+      for (const { after } of changes) if (after) this.note(after.subject);
+    });
+  }
+
+  isComplete(): boolean {
+    return this.store.isOpen;
+  }
+
+  types(): ReadonlyMap<string, ResourceType> {
+    const shown = this.cluster.types().filter((type) => kindId(type) !== 'Lease');
+    return new Map(shown.map((type) => [kindId(type), type]));
+  }
+
+  entrances(): ReadonlyMap<string, ReadonlySet<string>> {
+    return this.entranceKinds;
+  }
+
+  kindsIn(namespace: string): Iterable<string> {
+    return new Set([
+      ...EVERYDAY_KINDS,
+      ...(this.entranceKinds.get(namespace) ?? []),
+      ...(this.parentKinds.get(namespace) ?? []),
+    ]);
+  }
+
+  version(): number {
+    const now = performance.now();
+    if (this.store.isOpen && now - this.builtAt > REBUILD_MS) {
+      // Forgets the namespaces that have emptied.
+      this.entranceKinds = new Map();
+      this.parentKinds = new Map();
+      for (const { subject } of this.store.all()) this.note(subject);
+      this.builtAt = now;
+      this.queuesScannedAt = -Infinity;
+      this.additions++;
+    }
+    if (now - this.queuesScannedAt > QUEUE_SCAN_MS) {
+      for (const { namespace } of this.store.settings.all('LocalQueue'))
+        this.add(this.entranceKinds, namespace, 'LocalQueue');
+      this.queuesScannedAt = now;
+    }
+    return this.additions;
+  }
+
+  namespaces(): Promise<readonly string[]> {
+    if (this.watchedNamespaces) return Promise.resolve(this.watchedNamespaces);
+    const at = performance.now();
+    if (!this.listed || at - this.listed.at > NAMESPACE_LIST_MS) this.listed = { names: this.list(), at };
+    return this.listed.names;
+  }
+
+  private async list(): Promise<string[]> {
+    const names: string[] = [];
+    await listEach<{ metadata: { name: string } }>(
+      this.cluster.client,
+      resourcePath(NAMESPACES),
+      { accept: metadataOnly('list') },
+      ({ metadata }) => void names.push(metadata.name),
+    ).catch((error: unknown) => {
+      if (!hasStatus(error, 403)) throw error;
+    });
+    return names;
+  }
+
+  private note(subject: Subject): void {
+    const { namespace, parent } = subject;
+    const kind = isPodGroup(subject) ? 'Pod' : kindId(subject);
+    this.add(this.entranceKinds, namespace, kind);
+    // An owner such as a JobSet is also shown on the strength of its Workload.
+    if (kind.includes('.')) this.add(this.entranceKinds, namespace, 'Workload');
+    if (parent) this.add(this.parentKinds, namespace, kindIdOf(parent));
+  }
+
+  private add(to: KindsByNamespace, namespace: string, kind: string): void {
+    const kinds = to.get(namespace) ?? new Set();
+    if (!namespace || kinds.has(kind)) return;
+    to.set(namespace, kinds.add(kind));
+    this.additions++;
+  }
+}

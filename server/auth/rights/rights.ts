@@ -1,0 +1,57 @@
+import { LRUCache } from 'lru-cache';
+import pLimit from 'p-limit';
+import { firstLine } from '@/model/errors';
+import { apiGroup } from '@/model/resources';
+import type { KubeClient } from '../../kube/client';
+import type { Log } from '../../log';
+import type { User } from '../user';
+import type { Sight } from './answers';
+import type { Inventory } from './inventory';
+import { UserRights, type Review } from './user-rights';
+
+const MAX_USERS = 1000;
+const FORGET_IDLE_USER_MS = 30 * 60_000;
+const REVIEW_TIMEOUT_MS = 5000;
+const CONCURRENCY = 32;
+
+/** Every user's rights, from SubjectAccessReviews. */
+export class Rights {
+  private readonly users = new LRUCache<string, UserRights>({
+    max: MAX_USERS,
+    ttl: FORGET_IDLE_USER_MS,
+    updateAgeOnGet: true,
+  });
+  private readonly urgent = pLimit(CONCURRENCY);
+  private readonly ordinary = pLimit(CONCURRENCY);
+
+  constructor(
+    private readonly client: KubeClient,
+    private readonly inventory: Inventory,
+    private readonly log: Log,
+  ) {}
+
+  of(user: User): Promise<Sight> {
+    const key = JSON.stringify([user.name, user.uid, user.groups, user.extra]);
+    let rights = this.users.get(key);
+    if (!rights) {
+      rights = new UserRights(this.inventory, this.reviewFor(user), (error) =>
+        this.log.warn({ user: user.name, cause: firstLine(error) }, "cannot review a user's rights"),
+      );
+      this.users.set(key, rights);
+    }
+    return rights.current();
+  }
+
+  private reviewFor({ name: user, uid, groups, extra }: User): Review {
+    return ({ apiVersion, plural: resource }, namespace, urgent) =>
+      (urgent ? this.urgent : this.ordinary)(async () => {
+        const resourceAttributes = { verb: 'list', group: apiGroup(apiVersion), resource, namespace };
+        const { status } = await this.client.create<{ status?: { allowed?: boolean } }>(
+          '/apis/authorization.k8s.io/v1/subjectaccessreviews',
+          { spec: { user, uid, groups, extra, resourceAttributes } },
+          { idleMs: REVIEW_TIMEOUT_MS },
+        );
+        return status?.allowed === true;
+      });
+  }
+}

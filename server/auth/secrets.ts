@@ -1,0 +1,15 @@
+import { readFileSync } from 'node:fs';
+import { UserError, firstLine } from '@/model/errors';
+
+/** From a file or a variable, and never from a flag, which any process on the machine could read. */
+export function readSecret(variable: string, file: string | undefined, minLength = 1): string | undefined {
+  let secret = process.env[variable] || undefined;
+  try {
+    if (file) secret = readFileSync(file, 'utf8').trim();
+  } catch (error) {
+    throw new UserError(`Cannot read the secret in ${file}: ${firstLine(error)}`);
+  }
+  if (secret !== undefined && secret.length < minLength)
+    throw new UserError(`The secret in ${file ?? variable} needs ${minLength} or more characters.`);
+  return secret;
+}
