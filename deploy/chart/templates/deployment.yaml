@@ -1,0 +1,94 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata: {{- include "gatehouse.metadata" (list . "") | nindent 2 }}
+spec:
+  replicas: {{ .Values.replicas }}
+  strategy:
+    rollingUpdate: { maxUnavailable: 0, maxSurge: 1 }
+  selector:
+    matchLabels: {{- include "gatehouse.selector" . | nindent 6 }}
+  template:
+    metadata:
+      labels: {{- include "gatehouse.labels" . | nindent 8 }}
+      annotations:
+        checksum/gates: {{ toJson .Values.gates | sha256sum | quote }}
+        {{- with .Values.podAnnotations }}{{ toYaml . | nindent 8 }}{{ end }}
+    spec:
+      serviceAccountName: {{ include "gatehouse.name" . }}
+      # A Service named gatehouse would set GATEHOUSE_PORT to its own URL.
+      enableServiceLinks: false
+      terminationGracePeriodSeconds: 45
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 1000
+        runAsGroup: 1000
+        seccompProfile: { type: RuntimeDefault }
+      containers:
+        - name: gatehouse
+          image: {{ printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion) | quote }}
+          imagePullPolicy: {{ .Values.image.pullPolicy }}
+          args: {{- include "gatehouse.args" . | nindent 12 }}
+          env: {{- include "gatehouse.env" . | trim | default "[]" | nindent 12 }}
+          ports:
+            - { name: http, containerPort: 8080 }
+            {{- if include "gatehouse.webhook" . }}
+            - { name: webhook, containerPort: 9443 }
+            {{- end }}
+            {{- if include "gatehouse.metrics" . }}
+            - { name: metrics, containerPort: 9090 }
+            {{- end }}
+          readinessProbe:
+            httpGet: { path: /readyz, port: http }
+            periodSeconds: 5
+            timeoutSeconds: 5
+          livenessProbe:
+            httpGet: { path: /healthz, port: http }
+            timeoutSeconds: 10
+            failureThreshold: 6
+          lifecycle:
+            # Goes on serving until the ingress has heard that this Pod is leaving.
+            preStop:
+              exec: { command: [sleep, '5'] }
+          resources: {{- toYaml .Values.resources | nindent 12 }}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: { drop: [ALL] }
+          volumeMounts:
+            - { name: tmp, mountPath: /tmp }
+            - { name: config, mountPath: /etc/gatehouse/config, readOnly: true }
+            {{- if include "gatehouse.webhook" . }}
+            - { name: webhook, mountPath: /etc/gatehouse/webhook, readOnly: true }
+            {{- end }}
+            {{- with .Values.extraVolumeMounts }}{{ toYaml . | nindent 12 }}{{ end }}
+      volumes:
+        - name: tmp
+          emptyDir: { sizeLimit: 256Mi }
+        - name: config
+          configMap: { name: {{ include "gatehouse.name" . }} }
+        {{- if include "gatehouse.webhook" . }}
+        - name: webhook
+          secret: { secretName: {{ include "gatehouse.name" . }}-webhook }
+        {{- end }}
+        {{- with .Values.extraVolumes }}{{ toYaml . | nindent 8 }}{{ end }}
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels: {{- include "gatehouse.selector" . | nindent 14 }}
+      {{- range $field, $value := pick .Values "imagePullSecrets" "nodeSelector" "tolerations" "affinity" "priorityClassName" }}
+      {{- if $value }}
+      {{ $field }}: {{ toJson $value }}
+      {{- end }}
+      {{- end }}
+{{- if .Values.podDisruptionBudget.enabled }}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata: {{- include "gatehouse.metadata" (list . "") | nindent 2 }}
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels: {{- include "gatehouse.selector" . | nindent 6 }}
+{{- end }}

@@ -1,0 +1,26 @@
+{{- /* Bound to nobody. A RoleBinding gives one of them to a tenant, a ClusterRoleBinding to an operator. */ -}}
+{{- range $role := list "viewer" "operator" }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ include "gatehouse.globalName" $ }}-{{ $role }}
+  labels: {{- include "gatehouse.labels" $ | nindent 4 }}
+rules:
+  - { apiGroups: [batch], resources: [jobs], verbs: [get, list] }
+  - { apiGroups: [''], resources: [pods, pods/log, events], verbs: [get, list] }
+  - apiGroups: [kueue.x-k8s.io]
+    resources: [workloads, localqueues, clusterqueues, cohorts, resourceflavors, admissionchecks, workloadpriorityclasses]
+    verbs: [get, list]
+  {{- range $group, $resources := $.Values.ownerKinds }}
+  {{- if $resources }}
+  - { apiGroups: [{{ quote $group }}], resources: {{ toJson $resources }}, verbs: [get, list{{ if eq $role "operator" }}, patch, delete{{ end }}] }
+  {{- end }}
+  {{- end }}
+  {{- if eq $role "operator" }}
+  - { apiGroups: [batch], resources: [jobs], verbs: [create, patch, delete] }
+  - { apiGroups: [''], resources: [pods], verbs: [patch, delete] }
+  - { apiGroups: [kueue.x-k8s.io], resources: [workloads], verbs: [patch, delete] }
+  - { apiGroups: [kueue.x-k8s.io], resources: [workloads/status, localqueues, clusterqueues], verbs: [patch] }
+  {{- end }}
+{{- end }}

@@ -1,0 +1,138 @@
+# docs/deploy.md explains these values, and values.schema.json checks them.
+
+image:
+  # No image is published. Build the Dockerfile and push it to your own registry.
+  repository: gatehouse
+  # Default: the chart's appVersion.
+  tag: ''
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+replicas: 2
+# Such as /gatehouse. The ingress may strip it or not.
+basePath: ''
+# Default: from ingress.host and ingress.tlsSecret, or else from each request's headers.
+publicUrl: ''
+# Watch only these, with Roles in place of a ClusterRole. Empty: the whole cluster.
+namespaces: []
+# Refuse every action. Also turns off the controller and the webhook.
+readOnly: false
+graceSeconds: 120
+logLevel: info
+
+auth:
+  # token, oidc or proxy.
+  mode: token
+  # A Secret with the key session-secret, of 32 or more characters. Default: one is generated.
+  sessionSecret: ''
+  sessionSeconds: 43200
+  # The next four apply to oidc and proxy. The default prefix is "oidc:" or "proxy:".
+  # userPrefix: ''
+  # groupPrefix: ''
+  # With their prefix. If set, Gatehouse may impersonate no others.
+  onlyUsers: []
+  onlyGroups: []
+  oidc:
+    issuer: ''
+    clientId: ''
+    # A Secret with the key client-secret. Empty for a public client.
+    clientSecret: ''
+    scopes: []
+    userClaim: email
+    groupsClaim: groups
+  proxy:
+    # Addresses or CIDR ranges. Set this, sharedSecret or both.
+    trusted: []
+    # A Secret with the key proxy-secret, of 16 or more characters.
+    sharedSecret: ''
+    userHeader: X-Forwarded-User
+    groupsHeader: X-Forwarded-Groups
+    signOutUrl: ''
+
+# The owners of Jobs and Workloads that Gatehouse may read, by API group. Set a group to null to drop it.
+ownerKinds:
+  batch: [cronjobs]
+  apps: [statefulsets]
+  jobset.x-k8s.io: [jobsets]
+  kubeflow.org: [tfjobs, pytorchjobs, xgboostjobs, paddlejobs, jaxjobs, mpijobs]
+  trainer.kubeflow.org: [trainjobs]
+  ray.io: [rayjobs, rayclusters, rayservices]
+  workload.codeflare.dev: [appwrappers]
+  sparkoperator.k8s.io: [sparkapplications]
+  leaderworkerset.x-k8s.io: [leaderworkersets]
+
+# Enforces the label kueue.x-k8s.io/active.
+controller:
+  enabled: true
+  # Default: kube-system, or the first of namespaces.
+  leaseNamespace: ''
+
+# Holds a labelled job's Workload at creation. Needs the controller, and fails open.
+webhook:
+  enabled: true
+  certManager:
+    # False: the chart generates a certificate that lasts ten years.
+    enabled: false
+    # Default: a self-signed Issuer.
+    issuerRef: {}
+
+# Each has a name, and may have owner, description, runbook and protected.
+gates: []
+# Makes the API server itself guard the protected gates. Needs Kubernetes 1.30.
+gatePolicy:
+  enabled: true
+
+service:
+  type: ClusterIP
+  port: 80
+
+ingress:
+  enabled: false
+  className: ''
+  host: ''
+  tlsSecret: ''
+  annotations:
+    # Room for a session with a large token or many groups, and for an action on 5,000 jobs.
+    nginx.ingress.kubernetes.io/proxy-buffer-size: 64k
+    nginx.ingress.kubernetes.io/proxy-busy-buffers-size: 64k
+    nginx.ingress.kubernetes.io/proxy-body-size: 4m
+
+metrics:
+  # Opens a port that serves every figure without sign-in. The ServiceMonitor turns it on too.
+  enabled: false
+  serviceMonitor:
+    enabled: false
+    interval: 30s
+    labels: {}
+  # The example alerts in files/alerts.yaml.
+  prometheusRule:
+    enabled: false
+    labels: {}
+
+networkPolicy:
+  enabled: true
+  # Peers that may reach the dashboard. Empty: any.
+  from: []
+  metricsFrom:
+    - namespaceSelector:
+        matchLabels:
+          kubernetes.io/metadata.name: monitoring
+
+podDisruptionBudget:
+  enabled: true
+
+resources:
+  requests:
+    cpu: 100m
+    memory: 256Mi
+  limits:
+    memory: 2Gi
+
+podAnnotations: {}
+nodeSelector: {}
+tolerations: []
+affinity: {}
+priorityClassName: ''
+extraEnv: []
+extraVolumes: []
+extraVolumeMounts: []
