@@ -11,7 +11,7 @@ import { slimJob } from '@/model/objects/job';
 import { slimPod } from '@/model/objects/pod';
 import type { Slim } from '@/model/objects/types';
 import { isUnfinished } from '@/model/objects/workload';
-import { PODS } from '@/model/resources';
+import { JOBS, PODS } from '@/model/resources';
 import { count } from '@/model/wording';
 import { describePermission, isAllowed, type Permission } from '../kube/access-review';
 import type { KubeClient } from '../kube/client';
@@ -158,7 +158,9 @@ export class Actions {
       inScope &&
       (await resumeRecreation({ namespace, name, uid }, batch));
     if (resumed) return resumed;
-    const replaced = this.reports.find({ namespace, kind, name }, viewer).length > 0;
+    const replaced =
+      this.reports.find({ namespace, kind, name }, viewer).length > 0 ||
+      (kind === 'Job' && inScope && (await batch.writer.readWhole({ ...JOBS, namespace, name })));
     return action === 'delete' && !replaced
       ? without('unchanged', 'It is already gone.')
       : without('conflict', GONE);

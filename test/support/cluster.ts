@@ -4,7 +4,11 @@ import { collectionOf, pathOf } from '@/sandbox/samples';
 export function asOperator(sandboxOf) {
   const client = () => sandboxOf().client;
   const list = async (apiVersion, kind, namespace) =>
-    (await client().get(collectionOf({ apiVersion, kind, metadata: { namespace } }))).items.map((item) => ({ ...item, apiVersion, kind }));
+    (await client().get(collectionOf({ apiVersion, kind, metadata: { namespace } }))).items.map((item) => ({
+      ...item,
+      apiVersion,
+      kind,
+    }));
   const ownedBy = (owner) => (item) => item.metadata.ownerReferences?.[0].uid === owner.metadata.uid;
   const patch = (object, body) => client().patch(pathOf(object), 'merge', body);
   const workloads = (namespace) => list(`kueue.x-k8s.io/${sandboxOf().kueueVersion}`, 'Workload', namespace);
@@ -14,17 +18,28 @@ export function asOperator(sandboxOf) {
     workloads,
     create: async (object) => (await sandboxOf().create(object))[0],
     read: (object) => client().get(pathOf(object)),
-    exists: (object) => client().get(pathOf(object)).then(() => true, (error) => error.status !== 404),
-    remove: (object) => client().request('DELETE', pathOf(object), { body: { propagationPolicy: 'Background' } }),
-    setActiveLabel: (object, value) => patch(object, { metadata: { labels: { 'kueue.x-k8s.io/active': value } } }),
+    exists: (object) =>
+      client()
+        .get(pathOf(object))
+        .then(
+          () => true,
+          (error) => error.status !== 404,
+        ),
+    remove: (object) =>
+      client().request('DELETE', pathOf(object), { body: { propagationPolicy: 'Background' } }),
+    setActiveLabel: (object, value) =>
+      patch(object, { metadata: { labels: { 'kueue.x-k8s.io/active': value } } }),
     workloadOf: async (owner) => (await workloads(owner.metadata.namespace)).find(ownedBy(owner)),
     podsOf: async (owner) => (await list('v1', 'Pod', owner.metadata.namespace)).filter(ownedBy(owner)),
     eventsOn: async ({ metadata }) =>
-      (await list('v1', 'Event', metadata.namespace)).filter(({ involvedObject }) => involvedObject.uid === metadata.uid),
+      (await list('v1', 'Event', metadata.namespace)).filter(
+        ({ involvedObject }) => involvedObject.uid === metadata.uid,
+      ),
   };
 }
 
-export const conditionOf = (object, type) => object?.status?.conditions?.find((condition) => condition.type === type);
+export const conditionOf = (object, type) =>
+  object?.status?.conditions?.find((condition) => condition.type === type);
 
 /** A ClusterRole with these rules, bound to a user everywhere. */
 export const grant = (user, rules, name = user) => [

@@ -25,7 +25,9 @@ export function openStream(url, headers = {}) {
       if (event === 'delta') stream.page = applyDelta(stream.page, body);
     },
   });
-  const request = httpGet(url, { headers }, (response) => response.setEncoding('utf8').on('data', (text) => parser.feed(text)));
+  const request = httpGet(url, { headers }, (response) =>
+    response.setEncoding('utf8').on('data', (text) => parser.feed(text)),
+  );
   request.on('error', () => {}).on('close', () => (stream.ended = true));
   return stream;
 }
@@ -36,7 +38,11 @@ export async function startGatehouse(options, tuning = {}, wait = true) {
   if (wait) await running.source.ready;
   const get = async (path) => (await fetch(`${running.url}/api/v1${path}`)).json();
   const post = (body) =>
-    fetch(`${running.url}/api/v1/actions`, { method: 'POST', headers: { 'Content-Type': 'application/json' }, body: JSON.stringify(body) });
+    fetch(`${running.url}/api/v1/actions`, {
+      method: 'POST',
+      headers: { 'Content-Type': 'application/json' },
+      body: JSON.stringify(body),
+    });
   const row = ({ kind, metadata }) => get(`/jobs/${metadata.namespace}/${kind}/${metadata.name}`);
   return {
     ...running,

@@ -10,12 +10,20 @@ export const NOW = Date.parse(EXPECTED.now);
 
 const text = readFileSync(RECORDED_FILE, 'utf8');
 export const recordedObjects = () => JSON.parse(text).items;
-export const recordedEvents = () => readFileSync(fixture('watch-events.jsonl'), 'utf8').trim().split('\n').map((line) => JSON.parse(line));
+export const recordedEvents = () =>
+  readFileSync(fixture('watch-events.jsonl'), 'utf8')
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
 
 export const ago = (seconds) => new Date(NOW - seconds * 1000).toISOString();
 
 export function sourceOf(objects, now = NOW) {
-  const dump = { objects: objects.map((raw) => ({ apiVersion: raw.apiVersion, kind: raw.kind, raw })), capturedAt: undefined, capturedKinds: [] };
+  const dump = {
+    objects: objects.map((raw) => ({ apiVersion: raw.apiVersion, kind: raw.kind, raw })),
+    capturedAt: undefined,
+    capturedKinds: [],
+  };
   const source = dumpSource(dump, { name: 'test', now });
   source.stop();
   return source;
@@ -24,8 +32,10 @@ export function sourceOf(objects, now = NOW) {
 /** The recorded cluster, to be edited into a variant and then judged. */
 export function recorded() {
   const objects = recordedObjects();
-  const find = (kind, name) => objects.find((object) => object.kind === kind && object.metadata.name === name);
-  const owned = (kind, name) => objects.filter((object) => object.kind === kind && object.metadata.ownerReferences?.[0].name === name);
+  const find = (kind, name) =>
+    objects.find((object) => object.kind === kind && object.metadata.name === name);
+  const owned = (kind, name) =>
+    objects.filter((object) => object.kind === kind && object.metadata.ownerReferences?.[0].name === name);
   const entries = (now) => [...sourceOf(objects, now).store.all()];
   return {
     objects,
@@ -44,16 +54,30 @@ export function recorded() {
 export function setCondition(object, type, fields) {
   const others = (object.status.conditions ?? []).filter((condition) => condition.type !== type);
   const old = object.status.conditions?.find((condition) => condition.type === type);
-  object.status.conditions = fields ? [...others, { type, status: 'True', lastTransitionTime: ago(600), ...old, ...fields }] : others;
+  object.status.conditions = fields
+    ? [...others, { type, status: 'True', lastTransitionTime: ago(600), ...old, ...fields }]
+    : others;
 }
 
 export const ownedBy = (owner, controller = true) => [
-  { apiVersion: owner.apiVersion, kind: owner.kind, name: owner.metadata.name, uid: owner.metadata.uid, controller },
+  {
+    apiVersion: owner.apiVersion,
+    kind: owner.kind,
+    name: owner.metadata.name,
+    uid: owner.metadata.uid,
+    controller,
+  },
 ];
 
 export const custom = (apiVersion, kind, name, more = {}) => ({
   apiVersion,
   kind,
   ...more,
-  metadata: { namespace: 'activeness', name, uid: `uid-${name}`, creationTimestamp: ago(1000), ...more.metadata },
+  metadata: {
+    namespace: 'activeness',
+    name,
+    uid: `uid-${name}`,
+    creationTimestamp: ago(1000),
+    ...more.metadata,
+  },
 });

@@ -1,0 +1,116 @@
+import { execFileSync } from 'node:child_process';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { NOW, custom, ownedBy, recorded } from '@/test/support/recorded';
+import { VisibleSettings } from '../views/visible-settings';
+import { planFor } from './job-plan';
+import { shellWord } from './kubectl';
+import { copyName } from './recreate';
+
+function plan(name, spec, controller = 'active', cluster = recorded()) {
+  const { store } = cluster.source();
+  const { subject } = [...store.all()].find(({ row }) => row.name === name);
+  const settings = new VisibleSettings(store.settings, store.coverage.sees, () => true);
+  return planFor(typeof spec === 'string' ? { action: spec } : spec, subject, {
+    now: NOW,
+    controller,
+    settings,
+    exists: () => false,
+  });
+}
+
+const writes = ({ changes }) =>
+  changes.map(({ kind, subresource }) => [kind, subresource].filter(Boolean).join('/'));
+
+test.each([
+  ['queued-pod-running', 'hold', 'would delete'],
+  ['ring', 'hold', 'would delete'],
+  ['ring', 'deactivate', 'would delete'],
+  ['completed', 'hold', 'finished'],
+  ['stopped-by-admin', 'resume', 'label cannot undo'],
+  ['retries-exhausted', 'resume', 'label cannot undo'],
+  ['held-by-label', 'reactivate', 'is false'],
+  ['ran-too-long', 'reactivate', 'time limit'],
+  ['queued-pod-waiting', { action: 'release-gate', gate: 'kueue.x-k8s.io/admission' }, "Kueue's own"],
+  ['admitted', { action: 'move-queue', queue: 'other' }, 'holds quota'],
+  ['too-big', { action: 'move-queue', queue: 'nowhere' }, 'no LocalQueue'],
+  ['too-big', { action: 'set-priority', priorityClass: 'nothing' }, 'no WorkloadPriorityClass'],
+  ['admitted', { action: 'set-priority', priorityClass: 'urgent' }, 'only to a job that waits'],
+  ['built-in', { action: 'recreate', managedBy: 'a.io/b' }, 'has started'],
+  ['preempted', { action: 'recreate', managedBy: 'a.io/b' }, 'has started'],
+  ['check-pending', { action: 'recreate', managedBy: 'a.io/b' }, 'holds quota'],
+])('%s refuses %j', (name, spec, why) => {
+  expect(plan(name, spec)).toEqual({ outcome: 'refused', message: expect.stringContaining(why) });
+});
+
+test('under Kueue a hold is the label, and without a controller also the Workload', () => {
+  expect(plan('admitted', 'hold')).toMatchObject({
+    message: expect.stringContaining('Stops 2 running Pods'),
+    changes: [{ body: { metadata: { labels: { 'kueue.x-k8s.io/active': 'false' } } } }],
+  });
+  expect(writes(plan('admitted', 'hold', 'none'))).toEqual(['Job', 'Workload', 'Workload/status']);
+  expect(plan('kueue-never-saw-it', 'hold', 'none').message).toContain('Nothing can enforce');
+});
+
+test('outside Kueue a hold is spec.suspend, which another owner may ignore', () => {
+  expect(plan('run-elsewhere', 'hold')).toMatchObject({
+    message: expect.stringContaining('may ignore'),
+    changes: [{ body: { spec: { suspend: true } } }],
+  });
+});
+
+test('a Job that Kueue keeps back through its parent is never unsuspended', () => {
+  const cluster = recorded();
+  const parent = custom('jobset.x-k8s.io/v1alpha2', 'JobSet', 'set', {
+    metadata: { namespace: 'ownership', labels: { 'kueue.x-k8s.io/queue-name': 'q' } },
+  });
+  cluster.objects.push(parent);
+  cluster.job('paused').metadata.ownerReferences = ownedBy(parent);
+  expect(plan('paused', 'resume', 'active', cluster).outcome).toBe('refused');
+});
+
+test('only an evicted Workload gets the new queue from us', () => {
+  const move = { action: 'move-queue', queue: 'strict' };
+  expect([writes(plan('too-big', move)), writes(plan('preempted', move))]).toEqual([
+    ['Job'],
+    ['Job', 'Workload'],
+  ]);
+});
+
+test('every change to an existing object carries its UID', () => {
+  const cluster = recorded();
+  const specs = [
+    'hold',
+    'resume',
+    'deactivate',
+    'reactivate',
+    'delete',
+    { action: 'release-gate', gate: 'example.com/licence' },
+  ];
+  const names = ['admitted', 'held-by-label', 'retries-exhausted', 'paused', 'gated-pod', 'ring'];
+  const changes = names.flatMap((name) =>
+    specs.flatMap((spec) => plan(name, spec, 'none', cluster).changes ?? []),
+  );
+  expect(changes.length).toBeGreaterThan(20);
+  for (const { body, uid } of changes)
+    expect(body.metadata?.uid ?? body.preconditions?.uid ?? body[0].value).toBe(uid);
+});
+
+test("a copy's name is valid however long the original's", () => {
+  expect(copyName({ name: `${'a'.repeat(47)}-${'b'.repeat(15)}`, uid: '1234abcd-0000' })).toBe(
+    `${'a'.repeat(47)}-1234abcd`,
+  );
+});
+
+test('any text reaches a command as one unchanged word', () => {
+  const words = fc.sample(fc.string({ unit: fc.constantFrom(...'a \'"$`\\\n;*~!#()é'.split('')) }), {
+    seed: 6,
+    numRuns: 200,
+  });
+  expect(
+    execFileSync('sh', ['-c', `printf '%s\\0' ${words.map(shellWord).join(' ')}`])
+      .toString()
+      .split('\0')
+      .slice(0, -1),
+  ).toEqual(words);
+});

@@ -1,0 +1,53 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { UserError } from '../errors';
+import { FACETS, filterParams, parseFilter, parseJobsQuery } from './query';
+
+const parse = (text) => parseJobsQuery(new URLSearchParams(text));
+
+test('equal filters come out equal', () => {
+  expect(parse('state=stuck,held&state=held&q=+a+').filter).toEqual({ state: ['held', 'stuck'], q: 'a' });
+});
+
+test.each([
+  'limit=501',
+  'limit=-1',
+  'offset=1.5',
+  'sort=colour',
+  'state=stcuk',
+  'idle=maybe',
+  'createdAfter=2027-01-02',
+])('%s is refused by name', (text) => {
+  expect(() => parse(text)).toThrow(text.split('=')[0]);
+});
+
+test('any query is refused clearly, or survives a trip through a URL', () => {
+  const name = fc.constantFrom(
+    ...FACETS,
+    'q',
+    'holder',
+    'idle',
+    'sort',
+    'limit',
+    'offset',
+    'createdBefore',
+    '__proto__',
+  );
+  const value = fc.oneof(
+    fc.string(),
+    fc.constantFrom('held', 'true', '-', '7', 'a,b', '2027-01-02T03:04:05+02:00'),
+  );
+  fc.assert(
+    fc.property(fc.array(fc.tuple(name, value), { maxLength: 3 }), (pairs) => {
+      let filter;
+      try {
+        ({ filter } = parseJobsQuery(new URLSearchParams(pairs)));
+      } catch (error) {
+        return error instanceof UserError;
+      }
+      expect(parseFilter(new URLSearchParams(filterParams(filter).toString()))).toEqual(filter);
+      return true;
+    }),
+    { seed: 2, numRuns: 1000 },
+  );
+});

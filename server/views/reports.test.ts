@@ -1,0 +1,188 @@
+import { expect, test } from 'vitest';
+import { compileFilter } from '@/model/views/filter';
+import { csvLine } from '@/model/views/csv';
+import { groupsView } from '@/model/views/groups';
+import { ownersView } from '@/model/views/owners';
+import { estimatePosition, queueJobs } from '@/model/views/queue-order';
+import { custom, ownedBy, recorded } from '@/test/support/recorded';
+import { EVERYTHING } from '../store/viewer';
+import { StateHistory } from './history';
+import { Reports } from './reports';
+
+function reportsOn(cluster, gates = []) {
+  const source = cluster.source();
+  const reports = new Reports(source, gates, 'kube-system');
+  const all = [...source.store.all()];
+  const entry = (name) => all.find(({ row }) => row.name === name);
+  return { reports, all, entry, evidence: (name) => reports.detail(entry(name), EVERYTHING).evidence };
+}
+
+const named = (lines, name) => lines.find((line) => line.name === name);
+
+test('gates: what each holds, and the quota idle behind it', () => {
+  const { gates } = reportsOn(recorded(), [
+    { name: 'example.com/licence', owner: 'Legal', protected: true },
+  ]).reports.gates(EVERYTHING);
+  expect(named(gates, 'example.com/licence')).toMatchObject({
+    holder: 'Legal',
+    protected: true,
+    jobs: 2,
+    pods: 3,
+    inTemplates: 1,
+    idleQuota: { cpu: '2', memory: '2147483648' },
+  });
+  expect(named(gates, 'example.com/approval')).toMatchObject({
+    type: 'admission',
+    jobs: 2,
+    pods: 0,
+    idleQuota: { cpu: '1' },
+  });
+  expect(named(gates, 'kueue.x-k8s.io/admission')).toMatchObject({ kueue: true, holder: 'Kueue', pods: 5 });
+});
+
+test('owners: a typo, a blocked CronJob, workers and an old cluster', () => {
+  const cluster = recorded();
+  const cronJob = custom('batch/v1', 'CronJob', 'nightly', {
+    spec: { concurrencyPolicy: 'Forbid' },
+    metadata: { namespace: 'ownership' },
+  });
+  cluster.objects.push(cronJob);
+  cluster.job('nobody-home').spec.managedBy = 'example.com/batch-runer';
+  cluster.job('nobody-home').metadata.ownerReferences = ownedBy(cronJob);
+  const { owners, warnings } = ownersView(reportsOn(cluster).all, {
+    kubernetesVersion: 'v1.29.4',
+    isFlapping: () => false,
+  });
+  expect(named(owners, 'example.com/batch-runer')).toMatchObject({
+    neverPickedUp: 1,
+    probableTypoOf: 'example.com/batch-runner',
+    warnings: [{ type: 'cronjob-blocked' }],
+  });
+  expect(named(owners, 'example.com/batch-runner')).toMatchObject({
+    probableTypoOf: null,
+    warnings: [{ type: 'two-controllers', count: 1 }],
+  });
+  expect(named(owners, 'kueue.x-k8s.io/multikueue').workers).toEqual([{ name: 'worker-1', jobs: 1 }]);
+  expect(warnings).toMatchObject([{ type: 'field-not-honoured' }]);
+  expect(
+    named(reportsOn(recorded()).reports.owners(EVERYTHING).owners, 'example.com/retired-runner')
+      .probableTypoOf,
+  ).toBeNull();
+});
+
+test('overview: idle quota, and one banner for a Kueue that has stopped', () => {
+  const { idle, kueueStalled } = reportsOn(recorded()).reports.overview(EVERYTHING);
+  expect(idle.map(({ clusterQueue, jobs, resources }) => [clusterQueue, jobs, resources.cpu])).toEqual([
+    ['activeness-main', 3, '2'],
+    ['gates-checked', 2, '2'],
+    ['gates-main', 1, '2'],
+  ]);
+  expect(kueueStalled).toMatchObject({
+    jobs: 4,
+    reasons: ['start-overdue', 'stop-overdue', 'ungate-overdue', 'workload-missing'],
+  });
+});
+
+test('queues: a cohort sums its members, and borrowing decides what would fit', () => {
+  const cluster = recorded();
+  const cpuOf = (name) => cluster.find('ClusterQueue', name).spec.resourceGroups[0].flavors[0].resources[0];
+  const fitsStrict = () => named(reportsOn(cluster).evidence('too-big').queueChoices, 'strict').fits;
+  expect(fitsStrict()).toBe(false);
+  for (const name of ['queues-strict', 'queues-small'])
+    cluster.find('ClusterQueue', name).spec.cohortName = 'lab';
+  expect(fitsStrict()).toBe(true);
+  expect(reportsOn(cluster).reports.queues(EVERYTHING).cohorts[0].quotas[0]).toMatchObject({
+    nominal: '8',
+    reserved: '6',
+  });
+  cpuOf('queues-small').lendingLimit = '3500m';
+  expect(fitsStrict()).toBe(false);
+  cluster.objects.push(
+    custom('kueue.x-k8s.io/v1beta2', 'Cohort', 'lab', {
+      spec: { parentName: 'all' },
+      metadata: { namespace: '' },
+    }),
+    custom('kueue.x-k8s.io/v1beta2', 'Cohort', 'all', {
+      spec: { parentName: 'lab' },
+      metadata: { namespace: '' },
+    }),
+  );
+  cluster.find('ClusterQueue', 'queues-shared').spec.cohortName = 'all';
+  expect(fitsStrict()).toBe(true);
+  cpuOf('queues-strict').borrowingLimit = 3;
+  expect(fitsStrict()).toBe(false);
+});
+
+test('a waiting job: its place, what it lacks and who has that', () => {
+  const { all, entry, evidence } = reportsOn(recorded());
+  expect(estimatePosition(entry('strict-second'), all)).toMatchObject({
+    position: 2,
+    ahead: [{ name: 'strict-head' }],
+    holders: [{ name: 'strict-running' }],
+  });
+  expect(queueJobs(all, 'queues-strict').waiting.map(({ name }) => name)).toEqual([
+    'strict-head',
+    'strict-second',
+  ]);
+  expect(evidence('strict-head').needs).toEqual([
+    { resource: 'cpu', flavor: 'standard', requested: '4', lacking: '3', largest: null },
+  ]);
+  expect(evidence('too-big').needs).toMatchObject([{ requested: '8', largest: '4' }]);
+  expect(evidence('preempted').activeness.preemptedBy.job.name).toBe('preemptor');
+});
+
+test('evidence marks stale conditions, and labels that do nothing', () => {
+  const cluster = recorded();
+  cluster.job('admitted').metadata.labels['kueue.x-k8s.io/active'] = 'no';
+  const { evidence } = reportsOn(cluster);
+  const stale = (name) =>
+    evidence(name)
+      .workloads[0].conditions.filter((condition) => condition.stale)
+      .map(({ type }) => type);
+  expect(stale('reactivated-not-requeued')).toEqual(['QuotaReserved', 'Evicted']);
+  expect(stale('admitted')).toEqual([]);
+  expect(evidence('admitted').activeness.labelProblem).toContain('"no" is not understood');
+});
+
+test('the timeline draws only what timestamps show', () => {
+  const { evidence } = reportsOn(recorded());
+  const phases = (name) => evidence(name).timeline.segments.map(({ phase }) => phase);
+  expect(phases('admitted')).toEqual(['starting', 'running']);
+  expect(phases('admitted-not-started')).toEqual(['checks', 'starting']);
+  expect(phases('held-by-label')).toEqual(['unknown', 'held']);
+  expect(evidence('preempted').timeline.evictions).toEqual([
+    { at: '2027-01-02T02:42:26Z', reason: 'Preempted' },
+  ]);
+});
+
+test.each(['cause', 'queue', 'owner', 'namespace'])(
+  "grouped by %s, each group's filter selects exactly its rows",
+  (by) => {
+    const rows = recorded().rows();
+    const { groups } = groupsView(rows, by, {});
+    expect(
+      groups.map(({ filter }) => rows.filter((row) => compileFilter(filter)(row) === 'match').length),
+    ).toEqual(groups.map(({ total }) => total));
+    expect(groups.reduce((sum, { total }) => sum + total, 0)).toBe(rows.length);
+  },
+);
+
+test('a CSV cell that starts like a formula stays text', () => {
+  const line = csvLine({ ...recorded().row('paused'), summary: '=cmd|"x",y', holder: ' @a', priority: -1 });
+  expect(line).toContain(`,"'=cmd|""x"",y",' @a,`);
+  expect(line).toContain(',-1,');
+});
+
+test('history stays bounded and evenly spaced', () => {
+  const history = new StateHistory();
+  for (let tick = 0; tick < 1000; tick++)
+    history.tick(
+      tick * 1000,
+      Array.from({ length: tick }, () => ({ row: { namespace: 'a', state: 'held' } })),
+    );
+  const samples = history.samples(() => true);
+  expect(samples.map(({ states }) => states.held)).toEqual(
+    Array.from({ length: 63 }, (_, index) => index * 16),
+  );
+  expect(history.samples(() => false).at(-1).states.held).toBe(0);
+});
