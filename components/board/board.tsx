@@ -1,0 +1,58 @@
+import { ShieldOff } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useStatus } from '../live/hooks';
+import { Kbd } from '../ui/badge';
+import { EmptyState } from '../ui/empty-state';
+import { Page } from '../ui/page';
+import { useKeys } from '../ui/use-keys';
+import { focusLine } from './line-focus';
+import { SearchField } from './search';
+
+const HINTS = { '/': 'search', j: 'down', k: 'up', '?': 'all keys' };
+const [down, up] = [() => focusLine(1), () => focusLine(-1)];
+
+interface Props {
+  title: string;
+  summary: ReactNode;
+  /** Before the search field. */
+  tools?: ReactNode;
+  children: ReactNode;
+}
+
+/** A searchable page of live lines, which the keys step through. */
+export function Board({ title, summary, tools, children }: Props) {
+  useKeys({ j: down, ArrowDown: down, k: up, ArrowUp: up });
+  return (
+    <div className="flex min-h-0 min-w-0 flex-1 flex-col">
+      <Page
+        title={title}
+        summary={summary}
+        tools={
+          <>
+            {tools}
+            <SearchField label={`Search ${title.toLowerCase()}`} />
+          </>
+        }
+      >
+        <div className="@container">{children}</div>
+      </Page>
+      <div className="flex h-9 shrink-0 items-center justify-end gap-3.5 border-t bg-surface px-4 text-xs text-faint max-sm:hidden">
+        {Object.entries(HINTS).map(([key, meaning]) => (
+          <span key={key} className="flex items-center gap-1">
+            <Kbd>{key}</Kbd> {meaning}
+          </span>
+        ))}
+      </div>
+    </div>
+  );
+}
+
+/** Shows its children, which say that nothing exists, only to a user who could have seen otherwise. */
+export function UnlessDenied({ noun, children }: { noun: string; children: ReactNode }) {
+  if (useStatus()?.access !== 'none') return children;
+  return (
+    <EmptyState icon={ShieldOff} title={`You may not see any ${noun}`}>
+      They are read from jobs. Ask for the right to list Jobs and Pods in your namespace.
+    </EmptyState>
+  );
+}
