@@ -146,3 +146,16 @@ test('read-only hides every way to act', async ({ page, sandbox, serve, ns }) =>
   await expect(sheet.getByRole('button', { name: /Release/ })).toHaveCount(0);
   await expect(table.getByRole('checkbox')).toHaveCount(0);
 });
+
+test('the page says when no controller enforces the label', async ({ page, sandbox, serve, ns }) => {
+  const { row, open, answer } = jobsPage(page);
+  await sandbox.create(job(ns, 'labelled', { labels: { 'kueue.x-k8s.io/active': 'false' } }));
+  // No controller holds a Lease in this namespace.
+  const { url } = await serve('--kubeconfig', sandbox.kubeconfig, '--lease-namespace', ns);
+  await page.goto(`${url}/?namespace=${ns}`);
+  await expect(page.getByText('The active label is not being enforced.')).toBeVisible();
+  await expect(row('labelled')).toContainText('Label not enforced');
+  await open('labelled');
+  await expect(answer).toContainText('Label not enforced');
+  await expectAccessible(page);
+});

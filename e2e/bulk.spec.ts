@@ -55,7 +55,7 @@ test("a group's gate is released at once, and a lost request can be retried", as
   await page.getByRole('button', { name: 'Group' }).click();
   await page.getByRole('menuitemradio', { name: 'By cause' }).click();
   const group = page.getByRole('row').filter({ hasText: 'Scheduling gate' });
-  await expect(group).toContainText('3 Held');
+  await expect(group.getByRole('cell', { name: '3', exact: true })).toBeVisible();
   await expectAccessible(page);
 
   await group.getByRole('button', { name: 'Release gate' }).click();

@@ -20,12 +20,12 @@ export function jobsPage(page: Page) {
     names: () =>
       table.getByRole('link').evaluateAll((links) => links.map((link) => link.getAttribute('aria-label'))),
     open: (name: string) => table.getByRole('link', { name, exact: true }).click(),
-    async chooseAction(label: string) {
+    chooseAction: async (label: string) => {
       await sheet.getByRole('button', { name: 'All actions' }).click();
       await page.getByRole('menuitem', { name: new RegExp(`^${label}`) }).click();
     },
     /** Presses the dialog's button, and waits until the page calls the action done. */
-    async confirm(button: string, done: string) {
+    confirm: async (button: string, done: string) => {
       await dialog.getByRole('button', { name: button, exact: true }).click();
       await expect(toast(`Done: ${done}`)).toBeVisible();
     },

@@ -64,3 +64,42 @@ test('eight visible tabs all stay live, on three streams', async ({ context, san
   for (const tab of tabs) await expect(jobsPage(tab).row('everywhere')).toBeVisible();
   expect(await tabs[0].evaluate(async () => (await navigator.locks.query()).held.length)).toBe(3);
 });
+
+test('a hidden tab lets go of its stream, and catches up when it is shown', async ({
+  page,
+  sandbox,
+  gatehouse,
+  ns,
+}) => {
+  const { row, connection } = jobsPage(page);
+  const streams = () => page.evaluate(async () => (await navigator.locks.query()).held.length);
+  // A headless tab is always visible, so this stands in for the browser.
+  const setHidden = (hidden: boolean) =>
+    page.evaluate((value) => {
+      Object.defineProperty(document, 'hidden', { value, configurable: true });
+      document.dispatchEvent(new Event('visibilitychange'));
+    }, hidden);
+  await page.goto(`${gatehouse.url}/?namespace=${ns}`);
+  await expect(connection).toHaveText('Live');
+  await expect.poll(streams).toBe(1);
+  await setHidden(true);
+  await expect.poll(streams).toBe(0);
+  await sandbox.create(job(ns, 'unseen', { suspend: true }));
+  await setHidden(false);
+  await expect(row('unseen')).toBeVisible();
+});
+
+test('without its cluster the page is stale, and says so', async ({ page, sandbox, gatehouse, ns }) => {
+  const { row, connection } = jobsPage(page);
+  await sandbox.create(job(ns, 'kept', { suspend: true }));
+  await page.goto(`${gatehouse.url}/?namespace=${ns}`);
+  await expect(row('kept')).toBeVisible();
+  await sandbox.stopApiServer();
+  try {
+    await expect(connection).toHaveText('Stale');
+    await expect(row('kept')).toBeVisible();
+  } finally {
+    await sandbox.startApiServer();
+  }
+  await expect(connection).toHaveText('Live', { timeout: 60_000 });
+});

@@ -37,7 +37,7 @@ for (const { title, queue, heldAs } of [
     await dialog.getByLabel('Comment').fill('the data has landed');
     await confirm('Release gate', `Release gate on ${ns}/train`);
     await expect(row('train')).toContainText('Running');
-    await expect(row('train')).toContainText('2/2');
+    await expect(row('train')).toContainText('2 Pods running');
     await expect(sheet.getByRole('list', { name: 'Actions taken' })).toContainText('the data has landed');
 
     await answer.getByRole('button', { name: 'Hold job' }).click();

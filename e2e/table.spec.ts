@@ -149,7 +149,21 @@ test('a chosen theme comes with the HTML, so nothing flashes', async ({ page, se
   await expect(jobsPage(page).connection).toHaveText('Snapshot');
   await page.getByRole('button', { name: 'Theme' }).click();
   await expectAccessible(page);
+  await page.keyboard.press('Tab');
+  await expect(page.getByRole('menu')).toHaveCount(0);
+  await expect(page.getByRole('main').locator('a, button').first()).toBeFocused();
+  await page.getByRole('button', { name: 'Theme' }).click();
   await page.getByRole('menuitemradio', { name: 'Dark' }).click();
   await expect(page.locator('body')).toHaveCSS('background-color', 'rgb(14, 15, 17)');
   expect(await (await page.reload()).text()).toContain('data-theme="dark"');
+});
+
+test('one banner says that Kueue has stalled, and leads to its jobs', async ({ page, serve }) => {
+  const { table } = jobsPage(page);
+  const { url } = await serve('--snapshot', RECORDED_CLUSTER);
+  await page.goto(url);
+  await expect(page.getByText('Kueue seems not to be reconciling.')).toBeVisible();
+  await page.getByRole('link', { name: /^Show \d+ jobs$/ }).click();
+  await expect(table).not.toContainText('Never fits');
+  await expect(table).toContainText('Start overdue');
 });

@@ -7,11 +7,19 @@ import { targetName } from './flow-request';
 
 const SHOWN = { changes: 5, commands: 2, evictions: 20 };
 
+interface Operation {
+  op: string;
+  path: string;
+  value?: unknown;
+}
+
 /** A JSON Patch reads best with one operation per line. */
-const formatBody = (body: unknown) =>
-  Array.isArray(body)
-    ? body.map((operation) => JSON.stringify(operation)).join('\n')
-    : JSON.stringify(body ?? {}, null, 2);
+function formatBody({ patchType, body }: ChangeResult): string {
+  if (patchType !== 'json') return JSON.stringify(body ?? {}, null, 2);
+  return (body as Operation[])
+    .map(({ op, path, value }) => `${op.padEnd(7)} ${path} ${JSON.stringify(value) ?? ''}`)
+    .join('\n');
+}
 
 function Change({ change, open }: { change: ChangeResult; open: boolean }) {
   const troubled = !['previewed', 'applied', 'unchanged'].includes(change.outcome);
@@ -29,7 +37,7 @@ function Change({ change, open }: { change: ChangeResult; open: boolean }) {
         )}
       </summary>
       <pre className="identifier border-t bg-surface px-2.5 py-2 leading-4.5 wrap-anywhere whitespace-pre-wrap">
-        {formatBody(change.body)}
+        {formatBody(change)}
       </pre>
     </details>
   );

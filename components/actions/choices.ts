@@ -9,7 +9,7 @@ import { getJson } from '../live/api';
 import { jobApiPath } from '../live/urls';
 import { plural } from '../ui/format';
 
-export interface Choice {
+interface Choice {
   value: string;
   hint?: string | null;
 }

@@ -7,10 +7,14 @@ import { Changes, kubectlFor } from './changes';
 import { countOf } from './flow-request';
 import { OutcomeGroups, STANDINGS } from './outcome-groups';
 
+const IRREVERSIBLE = 'This cannot be undone.';
+
 /** One target's consequence, or why nothing happens to it. */
 export function Consequence({ entry: { standing, result } }: { entry: Entry }) {
   const { label, tone } = STANDINGS[standing];
-  if (standing === 'previewed') return <p className="text-base wrap-anywhere">{result.message}</p>;
+  // The warning below it says that once.
+  if (standing === 'previewed')
+    return <p className="text-base wrap-anywhere">{result.message.replace(IRREVERSIBLE, '')}</p>;
   return (
     <Notice tone={tone} title={`${label}.`}>
       {result.message}
@@ -21,7 +25,7 @@ export function Consequence({ entry: { standing, result } }: { entry: Entry }) {
 export function Preview({ action, results }: { action: ActionName; results: ActionResult[] }) {
   const changing = results.filter((result) => result.outcome === 'previewed');
   const warning = changing.some((result) => result.irreversible) && (
-    <Notice tone="warning" title="This cannot be undone." />
+    <Notice tone="warning" title={IRREVERSIBLE} />
   );
   const [only] = results;
   if (only && results.length === 1)

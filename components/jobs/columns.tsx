@@ -37,14 +37,14 @@ const NAME: Column = {
 const WHY: Column = {
   id: 'why',
   label: 'Why',
-  width: 260,
-  grow: 2.2,
+  width: 300,
+  grow: 1.2,
   sort: 'reason',
   cell: (row) => <WhyCell row={row} />,
 };
 
 /** Where only the first word of the summary would fit. */
-const BRIEF_WHY: Column = { ...WHY, width: 160, grow: 1, cell: (row) => <WhyCell brief row={row} /> };
+const BRIEF_WHY: Column = { ...WHY, width: 160, grow: 0.5, cell: (row) => <WhyCell brief row={row} /> };
 
 const identifier = (
   id: 'namespace' | 'holder' | 'owner' | 'queue',
@@ -61,7 +61,7 @@ const identifier = (
 const COLUMNS: Column[] = [
   STATE,
   NAME,
-  identifier('namespace', 'Namespace', 112),
+  { ...identifier('namespace', 'Namespace', 112), grow: 0.35 },
   {
     id: 'kind',
     label: 'Kind',
@@ -70,7 +70,7 @@ const COLUMNS: Column[] = [
     cell: (row) => <span className="truncate text-muted">{row.kind}</span>,
   },
   WHY,
-  { ...identifier('holder', 'Holder', 168), grow: 0.85 },
+  { ...identifier('holder', 'Holder', 168), grow: 0.5 },
   {
     id: 'doors',
     label: 'Three doors',
@@ -148,7 +148,7 @@ const PHONE_COLUMNS: Column[] = [
     ),
   },
   { ...NAME, width: 120 },
-  { ...BRIEF_WHY, width: 100 },
+  { ...BRIEF_WHY, width: 120 },
 ];
 
 export const OPTIONAL_COLUMNS = COLUMNS.filter((column) => ![STATE, NAME, WHY].includes(column));
@@ -174,7 +174,16 @@ export function fitColumns(chosen: readonly string[], width: number): Column[] {
   return COLUMNS.filter((column) => fitting.has(column)).map((column) => (column === WHY ? why : column));
 }
 
-export function gridTemplate(columns: readonly Column[], selectable: boolean): string {
-  const tracks = columns.map(({ width, grow }) => (grow ? `minmax(${width}px,${grow}fr)` : `${width}px`));
-  return [...(selectable ? [`${CHECKBOX_WIDTH}px`] : []), ...tracks].join(' ');
+export function gridTemplate(columns: readonly Column[], selectable: boolean, tableWidth: number): string {
+  const tracks: Pick<Column, 'width' | 'grow'>[] = [
+    ...(selectable ? [{ width: CHECKBOX_WIDTH }] : []),
+    ...columns,
+  ];
+  const left = tracks.reduce((room, { width }) => room - width, tableWidth - ROW_PADDING);
+  const shares = tracks.reduce((sum, { grow = 0 }) => sum + grow, 0);
+  return tracks
+    .map(({ width, grow }) =>
+      grow ? `minmax(0,${Math.round(width + (left * grow) / shares)}fr)` : `${width}px`,
+    )
+    .join(' ');
 }

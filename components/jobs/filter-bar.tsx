@@ -1,7 +1,7 @@
-import { X } from 'lucide-react';
-import { memo } from 'react';
+import { Ellipsis, X } from 'lucide-react';
+import { memo, useState } from 'react';
 import type { Facets } from '@/model/api/jobs';
-import { Button } from '../ui/button';
+import { Button, IconButton } from '../ui/button';
 import { formatTime } from '../ui/format';
 import { Menu, MenuChoice } from '../ui/menu';
 import { AGE_FILTERS, AGES } from './age-filter';
@@ -13,6 +13,10 @@ const AGE_OPTIONS = [
   { value: null, label: 'Any age' },
   ...AGE_FILTERS.map((value) => ({ value, label: AGES[value].label })),
 ];
+
+const FACETS = Object.keys(FACET_LABELS) as (keyof typeof FACET_LABELS)[];
+/** The rest show once they are set or asked for. */
+const ALWAYS_SHOWN = 5;
 
 /** Filters that only links set. */
 const LINKED = [
@@ -57,14 +61,21 @@ const OtherFilters = memo(function OtherFilters({ view }: { view: TableView }) {
 });
 
 export function FilterBar({ view, facets }: { view: TableView; facets: Facets | undefined }) {
+  const [showsAll, setShowsAll] = useState(false);
+  const shown = FACETS.filter((facet, index) => showsAll || index < ALWAYS_SHOWN || view.filter?.[facet]);
   return (
     <fieldset
       aria-label="Filters"
-      className="flex min-w-0 flex-1 gap-0.5 max-lg:overflow-x-auto lg:flex-wrap"
+      className="flex min-w-0 flex-1 gap-0.5 max-lg:overflow-x-auto max-lg:border-r lg:flex-wrap"
     >
-      {(Object.keys(FACET_LABELS) as (keyof typeof FACET_LABELS)[]).map((facet) => (
+      {shown.map((facet) => (
         <FacetFilter key={facet} facet={facet} counts={facets?.[facet]} view={view} />
       ))}
+      <IconButton
+        icon={Ellipsis}
+        label={showsAll ? 'Fewer filters' : 'More filters'}
+        onClick={() => setShowsAll(!showsAll)}
+      />
       <OtherFilters view={view} />
     </fieldset>
   );

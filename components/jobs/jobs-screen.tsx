@@ -85,7 +85,12 @@ export function JobsScreen({ banners, figures, sheet: Sheet }: Props) {
           ) : (
             <>
               {by ? (
-                <GroupsTable by={by} isAnswered={jobs !== undefined} view={view} empty={empty} />
+                <GroupsTable
+                  by={by}
+                  answered={JSON.stringify(jobs?.query.filter)}
+                  view={view}
+                  empty={empty}
+                />
               ) : (
                 <JobsTable
                   ref={table}

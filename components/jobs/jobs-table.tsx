@@ -1,4 +1,3 @@
-import { RefreshCw } from 'lucide-react';
 import {
   type CSSProperties,
   type KeyboardEvent,
@@ -13,16 +12,13 @@ import {
 import type { Row } from '@/model/row';
 import type { JobsWindow } from '../live/live-data';
 import { jobKey } from '../live/urls';
-import { Kbd } from '../ui/badge';
-import { Button } from '../ui/button';
-import { plural } from '../ui/format';
 import { useKeys } from '../ui/use-keys';
+import { PendingChanges, useSteadyRows } from '../ui/use-steady-rows';
 import { fitColumns, gridTemplate } from './columns';
 import { JobRow, PlaceholderRow, ROW_HEIGHT, rowId } from './job-row';
 import { isSelected, select, type Selection } from './selection';
 import { TableHeader } from './table-header';
 import { useRowWindow, useWidth } from './use-row-window';
-import { useSteadyRows } from './use-steady-rows';
 import type { TableView } from './use-table-view';
 
 const LOADING_ROWS = 14;
@@ -56,7 +52,11 @@ export function JobsTable({
 }: Props) {
   const [hasPointer, setHasPointer] = useState(false);
   const [hasFocus, setHasFocus] = useState(false);
-  const { rows, pending, catchUp } = useSteadyRows(jobs, hasPointer || hasFocus);
+  const { rows, pending, catchUp } = useSteadyRows(
+    jobs?.rows,
+    JSON.stringify(jobs?.query),
+    hasPointer || hasFocus,
+  );
   const offset = jobs?.query.offset ?? 0;
   const count = jobs
     ? Math.max(
@@ -116,7 +116,7 @@ export function JobsTable({
   const current = rowAt(cursor);
   const toggleCurrent = () => current && toggle(current, cursor, false);
   const [down, up] = [() => moveTo(cursor + 1), () => moveTo(cursor - 1)];
-  useKeys({ j: down, ArrowDown: down, k: up, ArrowUp: up, x: toggleCurrent, r: catchUp });
+  useKeys({ j: down, ArrowDown: down, k: up, ArrowUp: up, x: toggleCurrent });
 
   function onKeyDown(event: KeyboardEvent) {
     const page = Math.floor(event.currentTarget.clientHeight / ROW_HEIGHT) - 2;
@@ -156,7 +156,7 @@ export function JobsTable({
         onKeyDown={onKeyDown}
         onFocus={() => setHasFocus(true)}
         onBlur={() => setHasFocus(false)}
-        style={{ '--columns': gridTemplate(columns, selection !== undefined) } as CSSProperties}
+        style={{ '--columns': gridTemplate(columns, selection !== undefined, width) } as CSSProperties}
         className={`group/grid block min-h-0 flex-1 overflow-x-hidden overflow-y-auto overscroll-none [overflow-anchor:none] ${showsCursor ? 'outline-none' : '-outline-offset-2'}`}
       >
         <TableHeader columns={columns} view={view} selection={selection} onSelection={onSelection} />
@@ -182,13 +182,11 @@ export function JobsTable({
       </table>
       {count === 0 && <div className="absolute inset-x-0 top-8">{empty}</div>}
       {pending > 0 && (
-        <Button
-          onClick={catchUp}
-          className="absolute bottom-3 left-1/2 -translate-x-1/2 tabular-nums shadow-float"
-        >
-          <RefreshCw aria-hidden />
-          Show {plural(pending, 'change')} <Kbd>r</Kbd>
-        </Button>
+        <PendingChanges
+          count={pending}
+          onShow={catchUp}
+          className="absolute bottom-3 left-1/2 -translate-x-1/2"
+        />
       )}
     </div>
   );

@@ -19,7 +19,7 @@ export const SearchBox = memo(function SearchBox({
     },
   });
   return (
-    <div className="relative mr-1 flex w-48 shrink-0 items-center max-md:w-full 2xl:w-72">
+    <div className="relative mr-1 flex w-56 shrink-0 items-center max-md:w-full 2xl:w-72">
       <Search aria-hidden className="pointer-events-none absolute left-2 size-3.5 text-faint" />
       <input
         ref={input}
@@ -39,7 +39,7 @@ export const SearchBox = memo(function SearchBox({
       />
       <span
         aria-hidden
-        className="pointer-events-none absolute right-1.5 hidden peer-placeholder-shown:flex peer-focus:hidden"
+        className="pointer-events-none absolute right-1.5 hidden sm:peer-[:placeholder-shown:not(:focus)]:flex"
       >
         <Kbd>/</Kbd>
       </span>

@@ -15,6 +15,7 @@ const CHARTED = STATES.filter((state) => !isFinished(state));
 const stacked = ({ states }: History[number], layers: number) =>
   CHARTED.slice(0, layers).reduce((sum, state) => sum + states[state], 0);
 
+/** Worst at the bottom and darkest, so that the layers differ in greyscale too. */
 function Areas({ history, className }: { history: History; className: string }) {
   const peak = Math.max(1, ...history.map((point) => stacked(point, CHARTED.length)));
   const edge = (layers: number) =>
@@ -30,7 +31,8 @@ function Areas({ history, className }: { history: History; className: string }) 
         <polygon
           key={state}
           points={[...edge(layer + 1), ...edge(layer).reverse()].join(' ')}
-          className={`fill-current opacity-60 ${STATE_COLOUR[state]}`}
+          className={`fill-current ${STATE_COLOUR[state]}`}
+          fillOpacity={0.9 * 0.6 ** layer}
         />
       ))}
     </svg>
@@ -42,13 +44,8 @@ export function StateChart() {
   const [first, last] = [history[0], history.at(-1)];
   if (!first || !last) return null;
   const trigger = (
-    <Button
-      variant="ghost"
-      aria-label="Jobs by state over time"
-      title="Jobs by state over time"
-      className="px-1.5! max-lg:hidden"
-    >
-      <Areas history={history} className="h-4.5! w-28! rounded-xs" />
+    <Button variant="ghost" title="Jobs by state over time" className="gap-2 font-normal max-lg:hidden">
+      History <Areas history={history} className="h-4! w-24! rounded-xs" />
     </Button>
   );
   return (

@@ -24,8 +24,13 @@ export function Answer({
   return (
     <section aria-label="Answer" className="flex flex-col gap-3 border-b p-4">
       <div>
-        <h3 className="flex flex-wrap items-center gap-x-2 text-lg font-semibold">
-          <StateLabel state={row.state} /> {reason && <span title={reason.meaning}>{reason.label}</span>}
+        <h3 className="flex flex-wrap items-center gap-x-2.5 text-lg font-semibold">
+          <StateLabel state={row.state} />{' '}
+          {reason && (
+            <span title={reason.meaning} className="border-l border-line-strong pl-2.5 leading-4.5">
+              {reason.label}
+            </span>
+          )}
         </h3>
         <p className="mt-1 text-base wrap-anywhere">{row.summary}</p>
       </div>
@@ -36,7 +41,8 @@ export function Answer({
           </Fact>
         )}
         <Fact label="Since">
-          <Age since={row.since} ago /> <span className="ml-1 text-faint">{formatTime(row.since)}</span>
+          <Age since={row.since} ago />{' '}
+          <span className="text-faint max-sm:block sm:ml-1">{formatTime(row.since)}</span>
         </Fact>
         {likelyCause && <Fact label="Likely cause">{likelyCause}</Fact>}
         {step && <Fact label="Next step">{step}</Fact>}

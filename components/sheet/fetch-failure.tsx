@@ -1,5 +1,6 @@
-import { ShieldOff, TriangleAlert } from 'lucide-react';
+import { Camera, ShieldOff, TriangleAlert } from 'lucide-react';
 import { ApiError } from '../live/api';
+import { useStatus } from '../live/hooks';
 import { Button } from '../ui/button';
 import { EmptyState } from '../ui/empty-state';
 
@@ -13,6 +14,13 @@ export function FetchFailure({
   onRetry: () => unknown;
 }) {
   const isDenied = error instanceof ApiError && error.status === 403;
+  const isSnapshot = useStatus()?.state === 'snapshot';
+  if (isSnapshot)
+    return (
+      <EmptyState icon={Camera} title={`A snapshot has no ${what}`}>
+        {error.message}
+      </EmptyState>
+    );
   return (
     <EmptyState
       icon={isDenied ? ShieldOff : TriangleAlert}

@@ -5,7 +5,7 @@ import { formatDuration, formatTime } from '../ui/format';
 import { Section } from '../ui/page';
 
 /** Colours are those of the state that a phase belongs to; patterns tell its phases apart. */
-const HATCH = 'bg-[repeating-linear-gradient(135deg,currentColor_0_2px,transparent_2px_4px)]';
+const HATCH = 'bg-current/35 bg-[repeating-linear-gradient(90deg,currentColor_0_1px,transparent_1px_4px)]';
 const LOOKS: Record<Phase, { label: string; fill: string }> = {
   held: { label: 'Held', fill: 'bg-held' },
   queued: { label: 'Queued', fill: 'bg-waiting' },
@@ -34,7 +34,7 @@ export function TimelineSection({ timeline: { segments, evictions } }: { timelin
         <span className="tabular-nums">{formatDuration(spans.reduce((sum, { ms }) => sum + ms, 0))}</span>
       }
     >
-      <div aria-hidden className="flex h-2 gap-0.5 overflow-hidden">
+      <div aria-hidden className="flex h-1.5 gap-0.5 overflow-hidden">
         {spans.map(({ phase, from, ms }, index) => (
           <span
             key={index}

@@ -6,7 +6,7 @@ const MAX_CHARACTERS = 500_000;
 const DRAW_EVERY_MS = 200;
 
 /** The end of a log, within what a page can draw. */
-export const tailOf = (text: string) =>
+const tailOf = (text: string) =>
   text
     .slice(-MAX_CHARACTERS)
     .split('\n')

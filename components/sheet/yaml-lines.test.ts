@@ -9,7 +9,7 @@ test('finds keys, but not inside a block of text', () => {
 
 test('highlighting never changes the text', () => {
   fc.assert(
-    fc.property(fc.string({ unit: fc.constantFrom(...'a: -|"\n\r#1') }), (text) => {
+    fc.property(fc.string({ unit: fc.constantFrom(...'a: -|"\n\r#1'.split('')) }), (text) => {
       expect(
         yamlLines(text)
           .map(({ lead, key, value }) => lead + key + value)

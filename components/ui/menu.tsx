@@ -2,23 +2,37 @@
 
 import { Menu as Base } from '@base-ui/react/menu';
 import { Check } from 'lucide-react';
-import type { ReactElement, ReactNode } from 'react';
+import { type ReactElement, type ReactNode, useRef, useState } from 'react';
 
 const ITEM =
   'flex min-h-7 cursor-default items-center gap-2 rounded-sm px-2 py-1 outline-none select-none data-disabled:text-faint data-highlighted:bg-hover [&_svg]:size-3.5 [&_svg]:shrink-0';
 
+/**
+ * The menu stands right after its button in the document, inside the same landmark. Tab then needs none of the
+ * library's focus guards, which are hidden from screen readers and yet take focus.
+ */
 export function Menu({ trigger, children }: { trigger: ReactElement; children: ReactNode }) {
+  const place = useRef<HTMLDivElement>(null);
+  const [open, setOpen] = useState(false);
   return (
-    <Base.Root modal={false}>
-      <Base.Trigger render={trigger} />
-      <Base.Portal>
-        <Base.Positioner sideOffset={4} align="end" className="z-30">
-          <Base.Popup className="floating max-h-(--available-height) max-w-80 min-w-44 overflow-y-auto p-1">
-            {children}
-          </Base.Popup>
-        </Base.Positioner>
-      </Base.Portal>
-    </Base.Root>
+    <div
+      ref={place}
+      onBlur={({ currentTarget, relatedTarget }) =>
+        relatedTarget && !currentTarget.contains(relatedTarget) && setOpen(false)
+      }
+      className="contents [&_[data-base-ui-focus-guard]]:hidden"
+    >
+      <Base.Root modal={false} open={open} onOpenChange={setOpen}>
+        <Base.Trigger render={trigger} />
+        <Base.Portal container={place} className="contents">
+          <Base.Positioner sideOffset={4} align="end" positionMethod="fixed" className="z-30">
+            <Base.Popup className="floating max-h-(--available-height) w-max max-w-80 min-w-44 overflow-y-auto p-1 text-left whitespace-normal">
+              {children}
+            </Base.Popup>
+          </Base.Positioner>
+        </Base.Portal>
+      </Base.Root>
+    </div>
   );
 }
 

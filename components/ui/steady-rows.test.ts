@@ -15,7 +15,7 @@ test('a row that left keeps its place, marked as departed', () => {
 });
 
 test('no held row moves, and nothing is pending only when the order shown is the live one', () => {
-  const orders = fc.shuffledSubarray([...'abcdef']);
+  const orders = fc.shuffledSubarray('abcdef'.split(''));
   fc.assert(
     fc.property(orders, orders, (held, live) => {
       const steady = steadyRows(rows(held), rows(live));

@@ -1,7 +1,5 @@
-import type { Row } from '@/model/row';
-
-export interface ShownRow {
-  row: Row;
+interface ShownRow<T> {
+  row: T;
   /** It has left the live window, so `row` may be out of date. */
   departed: boolean;
 }
@@ -20,10 +18,10 @@ function inOrder(positions: number[]): number {
  * Keeps the order of `held` and takes the cells from `live`. Rows that come after all the held ones move nothing,
  * so they show at once. `pending` counts the arrivals, departures and moves that are kept back.
  */
-export function steadyRows(
-  held: readonly Row[],
-  live: readonly Row[],
-): { rows: ShownRow[]; pending: number } {
+export function steadyRows<T extends { uid: string }>(
+  held: readonly T[],
+  live: readonly T[],
+): { rows: ShownRow<T>[]; pending: number } {
   const positions = new Map(live.map((row, index) => [row.uid, index]));
   const staying = held.flatMap((row) => positions.get(row.uid) ?? []);
   const appended = staying.length === held.length ? live.slice(Math.max(-1, ...staying) + 1) : [];
