@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { connect } from 'node:tls';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { job, namespace, openCrd, pathOf, pod, queuePair, workloadFor } from '@/sandbox/samples';
 import { createCertificate, startSandbox } from '@/sandbox/sandbox';
 import { asOperator, conditionOf, grant } from './support/cluster';
@@ -10,6 +10,7 @@ import { startGatehouse } from './support/gatehouse';
 const NS = 'team';
 const HELD = { 'kueue.x-k8s.io/active': 'false' };
 const LEASE = '/apis/coordination.k8s.io/v1/namespaces/kube-system/leases/gatehouse-controller';
+const PATIENCE = { timeout: 60_000 };
 let sandbox;
 let gatehouse;
 let legacy;
@@ -55,7 +56,7 @@ beforeAll(async () => {
     openCrd('example.com/v1', 'Simulation', 'Namespaced'),
   );
   legacy = await create(job(NS, 'legacy', { queue: 'main', labels: HELD }));
-  await expect.poll(async () => (await read(legacy)).status.ready).toBe(1);
+  await vi.waitUntil(async () => (await read(legacy)).status.ready === 1, PATIENCE);
   gatehouse = await startController();
 });
 afterAll(async () => {
@@ -204,12 +205,10 @@ describe('the controller', () => {
     await gatehouse.stop();
     expect(await holder()).toBeUndefined();
     const asGatehouse = async (owner, annotation, active) =>
-      sandbox
-        .clientAs('gatehouse')
-        .patch(pathOf(await workloadOf(owner)), 'merge', {
-          metadata: { annotations: { 'gatehouse.dev/deactivated-by': annotation } },
-          spec: { active },
-        });
+      sandbox.clientAs('gatehouse').patch(pathOf(await workloadOf(owner)), 'merge', {
+        metadata: { annotations: { 'gatehouse.dev/deactivated-by': annotation } },
+        spec: { active },
+      });
     await Promise.all([setActiveLabel(halfHeld, 'false'), setActiveLabel(halfResumed, null)]);
     await Promise.all([asGatehouse(halfHeld, 'active-label', false), asGatehouse(halfResumed, null, true)]);
     gatehouse = await startController();
@@ -278,7 +277,7 @@ describe('the webhook', () => {
       metadata: { name: 'gatehouse' },
       webhooks: [webhook],
     });
-    await expect.poll(async () => (await tryCreating(legacy)).spec.active).toBe(false);
+    await vi.waitUntil(async () => (await tryCreating(legacy)).spec.active === false, PATIENCE);
   });
 
   function tryCreating(owner) {

@@ -42,6 +42,10 @@ function factsOf({ spec, status = {} }) {
     admission: JSON.stringify(
       status.admission?.podSetAssignments.map((set) => [set.flavors, set.resourceUsage]),
     ),
+    evictions: status.schedulingStats?.evictions
+      .map((each) => `${each.reason}/${each.underlyingCause}: ${each.count}`)
+      .sort()
+      .join(),
     retries: status.requeueState?.count,
     ...(conditions.some(({ type }) => type === 'DeactivationTarget') && { active: spec.active }),
   };

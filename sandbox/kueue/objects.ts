@@ -42,6 +42,7 @@ export interface Workload extends Manifest {
     admission?: Admission;
     admissionChecks?: CheckState[];
     requeueState?: { count?: number; requeueAt?: string };
+    schedulingStats?: { evictions: { reason: string; underlyingCause: string; count: number }[] };
     accumulatedPastExecutionTimeSeconds?: number;
   };
 }

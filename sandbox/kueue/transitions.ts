@@ -41,6 +41,20 @@ export function unreserve(workload: Workload, reason: string, message: string, n
   );
 }
 
+function countEviction(workload: Workload, fullReason: string) {
+  const [reason = '', dueTo = ''] = fullReason.split('DueTo');
+  const underlyingCause =
+    reason === 'PodsReadyTimeout' ? (conditionOf(workload, 'PodsReady')?.reason ?? 'WaitForStart') : dueTo;
+  const known = workload.status?.schedulingStats?.evictions ?? [];
+  const same = known.find((each) => each.reason === reason && each.underlyingCause === underlyingCause);
+  return {
+    evictions: [
+      ...known.filter((each) => each !== same),
+      { reason, underlyingCause, count: (same?.count ?? 0) + 1 },
+    ],
+  };
+}
+
 export function evict(workload: Workload, reason: string, message: string, now: number): Workload {
   const admissionChecks = workload.status?.admissionChecks?.map((check) =>
     check.state === 'Pending'
@@ -53,7 +67,7 @@ export function evict(workload: Workload, reason: string, message: string, now: 
         },
   );
   return withConditions(
-    withStatus(workload, { admissionChecks }),
+    withStatus(workload, { admissionChecks, schedulingStats: countEviction(workload, reason) }),
     now,
     condition('Evicted', true, reason, message),
   );

@@ -1,0 +1,88 @@
+/** Every API route and CLI command. */
+import { join } from 'node:path';
+import type { JobsPage } from '@/model/api/jobs';
+import type { Sandbox } from '@/sandbox/sandbox';
+import { median, ms, report, size, timed } from './figures';
+import { download, follow, runGatehouse, type Product } from './product';
+
+async function firstRow(product: Product, query: string) {
+  const [row] = ((await (await fetch(`${product.url}/api/v1/jobs?${query}`)).json()) as JobsPage).rows;
+  if (!row) throw new Error(`No row for ${query}`);
+  return { ...row, path: `/jobs/${row.namespace}/${row.kind}/${row.name}` };
+}
+
+export async function measureRoutes(product: Product): Promise<void> {
+  const api = `${product.url}/api/v1`;
+  const [running, waiting] = [
+    await firstRow(product, 'state=running'),
+    await firstRow(product, 'reason=waiting-for-quota'),
+  ];
+  let bytes = 0;
+  const firstView = await median(21, () =>
+    timed(async () =>
+      (await follow(`${api}/stream`, (event, data) => event === 'snapshot' && (bytes = data.length)))(),
+    ),
+  );
+  report("A new client's first view", `${ms(firstView)}, ${size(bytes)}`);
+  const sorts = [
+    'name',
+    '-since',
+    'queue',
+    '-created',
+    'reason',
+    '-holder',
+    'pods',
+    '-namespace',
+    'owner',
+    '-priority',
+    'kind',
+  ];
+  const routes: Record<string, (run: number) => string> = {
+    '/jobs, a search not made before': (run) => `/jobs?q=flavor+${run}`,
+    '/jobs, a sort not made before': (run) => `/jobs?sort=${sorts[run]}`,
+    '/jobs/{job}': () => running.path,
+    ...Object.fromEntries(
+      ['offers', 'events', 'manifests'].map((part) => [
+        `/jobs/{job}/${part}`,
+        () => `${running.path}/${part}`,
+      ]),
+    ),
+    '/jobs/{job}/position': () => `${waiting.path}/position`,
+    '/queues/{name}': () => `/queues/${waiting.clusterQueue}`,
+    ...Object.fromEntries(
+      ['/status', '/overview', '/gates', '/owners', '/queues', '/groups', '/targets', '/export'].map(
+        (path) => [path, () => path],
+      ),
+    ),
+  };
+  for (const [name, path] of Object.entries(routes)) {
+    const time = await median(sorts.length, (run) =>
+      timed(async () => (bytes = await download(api + path(run)))),
+    );
+    report(`GET ${name}`, `${ms(time)}, ${size(bytes)}`);
+  }
+}
+
+export async function measureCommands(sandbox: Sandbox, product: Product): Promise<void> {
+  const { name, namespace } = await firstRow(product, 'state=running');
+  const file = join(sandbox.dir, 'snapshot.json');
+  const live = ['--kubeconfig', sandbox.kubeconfig];
+  const commands: Record<string, string[]> = {
+    'explain -f, the recorded dump of 59 jobs': ['explain', '-f', 'test/fixtures/cluster.json'],
+    'explain NAME': ['explain', name, ...live],
+    explain: ['explain', ...live],
+    'hold NAME -n NAMESPACE --dry-run': ['hold', name, '-n', namespace, '--dry-run', ...live],
+    'release --gate GATE --all --dry-run': [
+      'release',
+      '--gate',
+      'example.com/licence',
+      '--all',
+      '--dry-run',
+      ...live,
+    ],
+    snapshot: ['snapshot', file, ...live],
+    'explain -f, that snapshot': ['explain', '-f', file],
+  };
+  for (const [label, args] of Object.entries(commands))
+    report(`gatehouse ${label}`, ms(await median(3, () => timed(() => runGatehouse(...args)))));
+}

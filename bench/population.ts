@@ -1,0 +1,142 @@
+/** Fills etcd directly with copies of the recorded jobs: every state, at real size. */
+import { randomUUID } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import pLimit from 'p-limit';
+import { pluralOf } from '@/sandbox/paths';
+
+export interface Stored {
+  apiVersion: string;
+  kind: string;
+  metadata: {
+    name: string;
+    namespace?: string;
+    uid: string;
+    resourceVersion?: string;
+    labels?: Record<string, string>;
+    ownerReferences?: { uid: string; name: string }[];
+  };
+  spec: Record<string, unknown>;
+  status: Record<string, unknown>;
+}
+
+export interface Shape {
+  jobs: number;
+  namespaces: number;
+}
+
+const PODS_PER_JOB = 3;
+const PUTS_PER_TRANSACTION = 100;
+
+const recorded = (JSON.parse(readFileSync('test/fixtures/cluster.json', 'utf8')) as { items: Stored[] })
+  .items;
+const ofKind = (kind: string) => recorded.filter((object) => object.kind === kind);
+const ownedBy = (job: Stored, kind: string) =>
+  ofKind(kind).find(({ metadata }) => metadata.ownerReferences?.[0]?.uid === job.metadata.uid);
+
+const templates = ofKind('Job').map((job) => ({
+  job,
+  workload: ownedBy(job, 'Workload'),
+  pod: ownedBy(job, 'Pod'),
+}));
+type Template = (typeof templates)[number];
+const queued = templates.filter(({ workload }) => workload);
+const templateNamed = (name: string) => templates.find(({ job }) => job.metadata.name === name) as Template;
+
+function keyOf({ apiVersion, kind, metadata }: Stored): string {
+  const group = apiVersion.startsWith('kueue') ? ['kueue.x-k8s.io'] : [];
+  return [
+    '/registry',
+    ...group,
+    pluralOf(kind),
+    ...(metadata.namespace ? [metadata.namespace] : []),
+    metadata.name,
+  ].join('/');
+}
+
+export async function putInEtcd(etcdUrl: string, objects: readonly Stored[]): Promise<void> {
+  const base64 = (text: string) => Buffer.from(text).toString('base64');
+  const success = objects.map((object) => ({
+    requestPut: {
+      key: base64(keyOf(object)),
+      value: base64(
+        JSON.stringify({ ...object, metadata: { ...object.metadata, resourceVersion: undefined } }),
+      ),
+    },
+  }));
+  const response = await fetch(`${etcdUrl}/v3/kv/txn`, { method: 'POST', body: JSON.stringify({ success }) });
+  const answer = await response.text();
+  if (!response.ok) throw new Error(`etcd refused: ${answer}`);
+}
+
+export async function load(etcdUrl: string, objects: Iterable<Stored>): Promise<void> {
+  const limit = pLimit(3);
+  const writes: Promise<void>[] = [];
+  let batch: Stored[] = [];
+  for (const object of objects) {
+    if (batch.push(object) < PUTS_PER_TRANSACTION) continue;
+    const full = batch;
+    batch = [];
+    writes.push(limit(() => putInEtcd(etcdUrl, full)));
+    if (writes.length > 6) await writes.shift();
+  }
+  await Promise.all([...writes, putInEtcd(etcdUrl, batch)]);
+}
+
+/** One job with its Workload and Pods, under new names and UIDs. */
+function* copyOf(
+  { job, workload, pod }: Template,
+  namespace: string,
+  name: string,
+  podCount: number,
+): Iterable<Stored> {
+  const uid = randomUUID();
+  const copy = (object: Stored, ownName: string, ownUid: string = randomUUID()): Stored => {
+    const text = JSON.stringify(object)
+      .replaceAll(job.metadata.uid, uid)
+      .replaceAll(`"${workload?.metadata.name}"`, `"job-${name}"`)
+      .replaceAll(`":"${job.metadata.name}"`, `":"${name}"`);
+    const parsed = JSON.parse(text) as Stored;
+    return { ...parsed, metadata: { ...parsed.metadata, namespace, name: ownName, uid: ownUid } };
+  };
+  yield copy(job, name, uid);
+  if (workload) yield copy(workload, `job-${name}`);
+  for (let index = 0; pod && index < podCount; index++) yield copy(pod, `${name}-${index}`);
+}
+
+export const copyOfRecorded = (template: string, namespace: string, name: string, podCount: number) =>
+  copyOf(templateNamed(template), namespace, name, podCount);
+
+export const namespaceName = (index: number) => `team-${index}`;
+
+export function* population({ jobs, namespaces }: Shape): Iterable<Stored> {
+  yield* [...ofKind('ClusterQueue'), ...ofKind('ResourceFlavor'), ...ofKind('WorkloadPriorityClass')];
+  const localQueues = [
+    ...new Map(ofKind('LocalQueue').map((queue) => [queue.metadata.name, queue])).values(),
+  ];
+  const withQueues = new Set<string>();
+  for (let index = 0; index < namespaces; index++) {
+    yield {
+      apiVersion: 'v1',
+      kind: 'Namespace',
+      metadata: { name: namespaceName(index), uid: randomUUID() },
+      spec: {},
+      status: { phase: 'Active' },
+    };
+  }
+  // Jobs that wait have no Pods, so those that run have more.
+  const podsEach = (PODS_PER_JOB * queued.length) / queued.filter(({ pod }) => pod).length;
+  let podsOwed = 0;
+  for (let index = 0; index < jobs; index++) {
+    const template = queued[index % queued.length] as Template;
+    const namespace = namespaceName((index + Math.floor(index / queued.length)) % namespaces);
+    const queue = localQueues.find(({ metadata }) => metadata.name === template.workload?.spec.queueName);
+    if (queue && !withQueues.has(`${namespace}/${queue.metadata.name}`)) {
+      withQueues.add(`${namespace}/${queue.metadata.name}`);
+      yield { ...queue, metadata: { ...queue.metadata, namespace, uid: randomUUID() } };
+    }
+    if (template.pod) podsOwed += podsEach;
+    const podCount = template.pod ? Math.floor(podsOwed) : 0;
+    podsOwed -= podCount;
+    yield* copyOf(template, namespace, `${template.job.metadata.name}-${index}`, podCount);
+  }
+}
