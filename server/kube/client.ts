@@ -6,9 +6,13 @@ import { urlToHttpOptions } from 'node:url';
 import { createGunzip } from 'node:zlib';
 import { firstLine } from '@/model/errors';
 import { FIELD_MANAGER } from '@/model/names';
+import { at } from '@/model/objects/fields';
 import { ClusterClock } from './cluster-clock';
 import type { Credentials } from './credentials';
-import { KubeError, hasStatus, refusal } from './kube-error';
+import { ClosedSocketError, KubeError, SilenceError, hasStatus, refusal } from './kube-error';
+import { isLoopback } from './loopback';
+
+export { isLoopback };
 
 /** Whom a request acts as, in place of the client's own credentials. */
 export type Identity = { token: string } | { impersonate: { user: string; groups: readonly string[] } };
@@ -38,8 +42,8 @@ export const metadataOnly = (shape: 'object' | 'list') =>
 /** Just past the API server's own limit of a minute per request. */
 const DEFAULT_IDLE_MS = 65_000;
 const MAX_THROTTLED_TRIES = 4;
-
-export const isLoopback = (host: string) => /^(localhost|127(\.\d+){3}|\[?::1\]?)$/.test(host);
+/** We close an unused connection first: the API server would after 90 seconds, and many load balancers after 60. */
+const KEEP_UNUSED_MS = 25_000;
 
 /** Node writes header values as Latin-1, and the API server reads them as UTF-8. */
 const headerText = (text: string) => Buffer.from(text).toString('latin1');
@@ -65,7 +69,7 @@ export class KubeClient {
   ) {
     this.transport = credentials.server.protocol === 'http:' ? http : https;
     this.shared = shared ?? {
-      agent: new this.transport.Agent({ keepAlive: true }),
+      agent: new this.transport.Agent({ keepAlive: true, timeout: KEEP_UNUSED_MS }),
       clock: new ClusterClock(),
     };
   }
@@ -93,18 +97,27 @@ export class KubeClient {
 
   async request<T = unknown>(method: string, path: string, options: CallOptions = {}): Promise<T> {
     const body = await this.bytes(await this.open(method, path, options));
+    const { origin } = this.credentials.server;
+    let answer: unknown;
     try {
-      return JSON.parse(body.toString()) as T;
+      answer = JSON.parse(body.toString());
     } catch {
-      throw new KubeError(0, `${this.credentials.server.origin} did not answer in JSON`);
+      throw new KubeError(0, `${origin} did not answer in JSON`);
     }
+    // A gateway's own 200 must not pass for a change that was made.
+    if (method !== 'GET' && !at(answer, 'kind'))
+      throw new KubeError(0, `${origin} did not answer as an API server`);
+    return answer as T;
   }
 
-  /** The body of a successful response. Retries only what the API server is known not to have acted on. */
+  /** The body of a successful response. Retries only reads, and what the API server is known not to have acted on. */
   async open(method: string, path: string, options: CallOptions = {}): Promise<Readable> {
+    let renewed = false;
     for (let attempt = 1; ; attempt++) {
+      const authentication = await this.authentication();
+      const sentAt = Date.now();
       try {
-        const response = await this.send(method, path, options);
+        const response = await this.send(method, path, options, authentication);
         const gzipped = response.headers['content-encoding'] === 'gzip';
         const body = gzipped ? pipeline(response, createGunzip(), () => {}) : response;
         const status = response.statusCode ?? 0;
@@ -113,9 +126,10 @@ export class KubeClient {
       } catch (error) {
         if (hasStatus(error, 429) && attempt < MAX_THROTTLED_TRIES) {
           await sleep(Math.min(error.retryAfterMs ?? 1000, 10_000), undefined, { signal: options.signal });
-        } else if (hasStatus(error, 401) && attempt === 1 && !this.usesOwnToken) {
-          this.credentials.forget();
-        } else {
+        } else if (hasStatus(error, 401) && !renewed && !this.usesOwnToken) {
+          renewed = true;
+          this.credentials.forget(sentAt);
+        } else if (!(error instanceof ClosedSocketError && method === 'GET' && attempt === 1)) {
           throw error;
         }
       }
@@ -140,9 +154,14 @@ export class KubeClient {
     return this.identity !== undefined && 'token' in this.identity;
   }
 
-  private unreachable(error: unknown): KubeError {
+  /** What broke one connection has probably broken the unused ones, and each would cost another failure. */
+  private dropUnusedSockets(): void {
+    for (const socket of Object.values(this.shared.agent.freeSockets).flat()) socket?.destroy();
+  }
+
+  private unreachable(error: unknown, Kind = KubeError): KubeError {
     const cause = firstLine(error) || (error as NodeJS.ErrnoException).code;
-    return new KubeError(0, `No answer from ${this.credentials.server.origin}: ${cause}`);
+    return new Kind(0, `No answer from ${this.credentials.server.origin}: ${cause}`);
   }
 
   private async authentication(): Promise<Authentication> {
@@ -165,13 +184,22 @@ export class KubeClient {
     }
     const { user, groups } = this.identity.impersonate;
     const asGroups = groups.length > 0 && { 'Impersonate-Group': groups.map(headerText) };
-    return { ...own, headers: { ...own.headers, 'Impersonate-User': headerText(user), ...asGroups } };
+    // The kubeconfig's own impersonation must not add to the user's rights.
+    const headers = Object.entries(own.headers ?? {}).filter(([name]) => !name.startsWith('Impersonate-'));
+    return {
+      ...own,
+      headers: { ...Object.fromEntries(headers), 'Impersonate-User': headerText(user), ...asGroups },
+    };
   }
 
-  private async send(method: string, path: string, options: CallOptions): Promise<IncomingMessage> {
+  private send(
+    method: string,
+    path: string,
+    options: CallOptions,
+    authentication: Authentication,
+  ): Promise<IncomingMessage> {
     const { server } = this.credentials;
     const { hostname, port } = urlToHttpOptions(server);
-    const authentication = await this.authentication();
     const given = Object.entries(options.query ?? {}).filter(([, value]) => value !== undefined);
     const query = new URLSearchParams(given.map(([name, value]) => [name, String(value)])).toString();
     const body = options.body === undefined ? undefined : Buffer.from(JSON.stringify(options.body));
@@ -205,8 +233,15 @@ export class KubeClient {
           resolve((answer = response));
         },
       );
-      request.on('timeout', () => (answer ?? request).destroy(new Error('the connection went silent')));
-      request.on('error', (error) => reject(this.unreachable(error)));
+      request.on('timeout', () => {
+        this.dropUnusedSockets();
+        (answer ?? request).destroy(new SilenceError());
+      });
+      request.on('error', (error: NodeJS.ErrnoException) => {
+        const closed = request.reusedSocket && (error.code === 'ECONNRESET' || error.code === 'EPIPE');
+        if (closed) this.dropUnusedSockets();
+        reject(this.unreachable(error, closed ? ClosedSocketError : KubeError));
+      });
       request.end(body);
     });
   }

@@ -1,115 +1,82 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import type { OutgoingHttpHeaders } from 'node:http';
 import type { RequestOptions } from 'node:https';
-import { homedir } from 'node:os';
-import { delimiter, dirname, join, resolve as resolvePath } from 'node:path';
-import { KubeConfig, type User } from '@kubernetes/client-node';
-import { load } from 'js-yaml';
-import { at, records, text } from '@/model/objects/fields';
 import { UserError, firstLine } from '@/model/errors';
+import { runPlugin, type PluginCredential } from './exec-plugin';
+import { readContext, type Context, type CredentialSource } from './kubeconfig';
 
-/** The only module that imports @kubernetes/client-node. */
+export type { CredentialSource };
+
 export interface Credentials {
   readonly server: URL;
   readonly contextName: string;
   /** TLS material, headers and, behind `proxy-url`, the agent. Runs exec plugins. */
   requestOptions(): Promise<RequestOptions>;
-  /** After a 401: read the kubeconfig again and rerun its plugin. */
-  forget(): void;
+  /** After a 401 to a request sent at that time: read the kubeconfig again and rerun its plugin. */
+  forget(sentAt?: number): void;
 }
 
-export interface CredentialSource {
-  kubeconfig?: string;
-  context?: string;
-}
-
+/** Token and certificate files rotate, so they are read again this often. */
 const REUSE_MS = 30_000;
-
-/** The library drops kubectl's `tokenFile`, and would send no token. Its in-cluster provider does that job. */
-function withTokenFile(user: User, file: string): User {
-  const written = records(at(load(readFileSync(file, 'utf8')), 'users')).find(
-    ({ name }) => name === user.name,
-  );
-  const tokenFile = text(at(written, 'user', 'tokenFile'));
-  return tokenFile
-    ? {
-        ...user,
-        authProvider: { name: 'tokenFile', config: { tokenFile: resolvePath(dirname(file), tokenFile) } },
-      }
-    : user;
-}
-
-function readKubeConfig({ kubeconfig, context }: CredentialSource): KubeConfig {
-  const config = new KubeConfig();
-  const candidates = kubeconfig
-    ? [kubeconfig]
-    : (process.env.KUBECONFIG || join(homedir(), '.kube', 'config')).split(delimiter);
-  const files = candidates.filter((file) => existsSync(file));
-  if (files.length === 0) {
-    if (kubeconfig || !process.env.KUBERNETES_SERVICE_HOST) {
-      throw new UserError(
-        `No kubeconfig at ${candidates.join(' or ')}. Name one with --kubeconfig, or try "gatehouse demo".`,
-      );
-    }
-    config.loadFromCluster();
-    return config;
-  }
-  // As in kubectl, the first file to define a name wins.
-  for (const file of files) {
-    const part = new KubeConfig();
-    try {
-      part.loadFromFile(file);
-      part.users = part.users.map((user) => withTokenFile(user, file));
-    } catch (error) {
-      throw new UserError(`Cannot read the kubeconfig ${file}: ${firstLine(error)}`);
-    }
-    config.clusters = [...config.clusters, ...part.clusters];
-    config.users = [...config.users, ...part.users];
-    config.contexts = [...config.contexts, ...part.contexts];
-    config.currentContext ||= part.currentContext;
-  }
-  if (context) config.setCurrentContext(context);
-  if (!config.getContextObject(config.currentContext)) {
-    const known = config.contexts.map(({ name }) => name).join(', ') || 'none';
-    const problem = config.currentContext ? `no context "${config.currentContext}"` : 'no current context';
-    throw new UserError(`The kubeconfig has ${problem}. Choose one with --context (it has: ${known}).`);
-  }
-  return config;
-}
+/** Every watch retries, and a plugin that fails should not run once for each. */
+const REUSE_FAILURE_MS = 2000;
 
 export function loadCredentials(source: CredentialSource = {}): Credentials {
-  let config: KubeConfig | undefined = readKubeConfig(source);
-  const cluster = config.getCurrentCluster();
-  const contextName = config.currentContext;
-  if (!cluster || !URL.canParse(cluster.server)) {
-    throw new UserError(`The context "${contextName}" names no cluster with a valid server address.`);
-  }
-  const { server, proxyUrl } = cluster;
-  let cached: { options: Promise<RequestOptions>; until: number } | undefined;
+  let context: Context | undefined = readContext(source);
+  const { server, name: contextName } = context;
+  let issued: PluginCredential | undefined;
+  let cached: { options: Promise<RequestOptions>; from: number; until: number } | undefined;
 
   async function resolve(): Promise<RequestOptions> {
     // Pinned, so that "kubectl config use-context" never turns a running server on another cluster.
-    config ??= readKubeConfig({ ...source, context: contextName });
-    const options: RequestOptions = {};
-    try {
-      if (config.getCurrentCluster()?.server !== server) throw new Error('it now names another server');
-      await config.applyToHTTPSOptions(options);
-    } catch (error) {
-      cached = config = undefined;
-      throw new UserError(`Cannot get credentials for the context "${contextName}": ${firstLine(error)}`);
-    }
-    if (!proxyUrl) delete options.agent;
-    return options;
+    context ??= readContext({ ...source, context: contextName });
+    if (context.server !== server) throw new Error('it now names another server');
+    const { plugin, tokenFile, impersonation } = context;
+    const base = await context.baseOptions();
+    if (plugin && (!issued || (issued.expires ?? Infinity) <= Date.now()))
+      issued = await runPlugin(plugin.exec, plugin.folder, plugin.cluster);
+    const token = tokenFile ? (await readFile(tokenFile, 'utf8')).trim() : issued?.token;
+    return {
+      ...base,
+      ...(issued?.cert && { cert: issued.cert, key: issued.key }),
+      headers: {
+        ...(base.headers as OutgoingHttpHeaders),
+        ...impersonation,
+        ...(token && { Authorization: `Bearer ${token}` }),
+      },
+    };
+  }
+
+  function renew(): NonNullable<typeof cached> {
+    const renewed = {
+      from: Infinity,
+      until: Infinity,
+      options: resolve().then(
+        (options) => {
+          renewed.from = Date.now();
+          renewed.until = Math.min(renewed.from + REUSE_MS, issued?.expires ?? Infinity);
+          return options;
+        },
+        (error: unknown) => {
+          context = issued = undefined;
+          renewed.until = Date.now() + REUSE_FAILURE_MS;
+          throw new UserError(`Cannot get credentials for the context "${contextName}": ${firstLine(error)}`);
+        },
+      ),
+    };
+    return renewed;
   }
 
   return {
     server: new URL(server),
     contextName,
     requestOptions() {
-      if (!cached || cached.until < Date.now()) cached = { options: resolve(), until: Date.now() + REUSE_MS };
+      if (!cached || cached.until <= Date.now()) cached = renew();
       return cached.options;
     },
-    forget() {
-      cached = config = undefined;
+    forget(sentAt = Date.now()) {
+      // Requests that were refused together renew the credentials once.
+      if (cached && cached.from <= sentAt) cached = context = issued = undefined;
     },
   };
 }

@@ -1,4 +1,5 @@
 import type { CallOptions, KubeClient } from './client';
+import { KubeError } from './kube-error';
 
 export interface KubeObject {
   apiVersion?: string;
@@ -13,11 +14,21 @@ interface Page<T> {
 
 const PAGE_SIZE = 500;
 
+/** The version that a list would be at now. */
+export async function currentVersion(
+  client: KubeClient,
+  path: string,
+  options: CallOptions,
+): Promise<string> {
+  const page = await client.get<Page<unknown>>(path, { ...options, query: { ...options.query, limit: 1 } });
+  return page.metadata.resourceVersion;
+}
+
 /** Hands over each item of a paged list, and returns the version to watch from. */
 export async function listEach<T = KubeObject>(
   client: KubeClient,
   path: string,
-  options: CallOptions,
+  { unpaged, ...options }: CallOptions & { unpaged?: boolean },
   onItem: (item: T) => void,
 ): Promise<string> {
   let token: string | undefined;
@@ -27,10 +38,12 @@ export async function listEach<T = KubeObject>(
       query: {
         ...options.query,
         ...(token && { resourceVersion: undefined }),
-        limit: PAGE_SIZE,
+        limit: unpaged ? undefined : PAGE_SIZE,
         continue: token,
       },
     });
+    // Any other JSON must not pass for an empty list.
+    if (!page.metadata?.resourceVersion) throw new KubeError(0, `The answer for ${path} is not a list`);
     for (const item of page.items ?? []) onItem(item);
     token = page.metadata.continue;
     if (!token) return page.metadata.resourceVersion;

@@ -1,8 +1,14 @@
 /** Turns a file's bytes into JSON or YAML documents, within limits. */
-import { CORE_SCHEMA, YAMLException, loadAll } from 'js-yaml';
+import { CORE_SCHEMA, Type, YAMLException, loadAll } from 'js-yaml';
 import { UserError, firstLine } from '@/model/errors';
+import { signOfCut } from './dump-ending';
 
 export const DUMP_LIMITS = { bytes: 500 * 2 ** 20, depth: 100, aliasGrowth: 10 };
+
+/** Timestamps stay text, as in JSON, and `<<` merges, as in kubectl. */
+const SCHEMA = CORE_SCHEMA.extend({
+  implicit: [new Type('tag:yaml.org,2002:merge', { kind: 'scalar', resolve: (data) => data === '<<' })],
+});
 
 const tooDeep = () => new UserError(`it is nested more than ${DUMP_LIMITS.depth} levels deep`);
 
@@ -52,27 +58,60 @@ function checkExpansion(documents: unknown, budget: number): void {
   visit(documents, 0);
 }
 
-function yamlDocuments(text: string): unknown[] {
-  let documents: unknown[];
+/** `kubectl get -o yaml >> file` writes no `---`, but begins each document with the same key. */
+function separated(text: string): string {
+  if (!text.startsWith('apiVersion:')) return text;
+  const documents = text.split(/^(?=---)/m);
+  return documents
+    .map((part) =>
+      /^(---.*\r?\n)?apiVersion:/.test(part)
+        ? part.replaceAll(/(?<!^---.*\r?)\n(?=apiVersion:)/gm, '\n---\n')
+        : part,
+    )
+    .join('');
+}
+
+function loadYaml(text: string): unknown[] {
   try {
-    documents = loadAll(text, undefined, { schema: CORE_SCHEMA });
+    return loadAll(text, undefined, { schema: SCHEMA });
   } catch (error) {
     if (!(error instanceof YAMLException) || /nesting/i.test(error.reason)) throw tooDeep();
-    if (/end of the stream/.test(error.reason))
-      throw new UserError('it is cut off: the YAML ends in the middle of a value');
-    const repeated = /duplicated mapping key/.test(error.reason)
-      ? ' (put a line "---" between documents)'
-      : '';
-    throw new UserError(`it is not valid YAML at line ${error.mark.line + 1}: ${error.reason}${repeated}`);
+    if (/end of the stream/.test(error.reason) || !text.slice(error.mark.position).trimEnd().includes('\n'))
+      throw new UserError(`it is cut off, or broken in its last line: ${error.reason}`);
+    const repeated = /duplicated mapping key/.test(error.reason);
+    const apart = repeated ? separated(text) : text;
+    if (apart !== text) return loadYaml(apart);
+    const hint = repeated ? ' (put a line "---" between documents)' : '';
+    throw new UserError(`it is not valid YAML at line ${error.mark.line + 1}: ${error.reason}${hint}`);
   }
+}
+
+function yamlDocuments(text: string): unknown[] {
+  const documents = loadYaml(text);
   if (text.includes('*')) checkExpansion(documents, text.length * DUMP_LIMITS.aliasGrowth + 1e6);
+  const sign = signOfCut(text, documents.at(-1));
+  if (sign) throw new UserError(`it is cut off: ${sign}`);
   return documents;
 }
+
+/** What kubectl prints when it is not asked for objects, or cannot give them. */
+const NOT_OBJECTS: [RegExp, string][] = [
+  [
+    /^\s*(NAMESPACE|NAME)[ \t]+[A-Z]/,
+    'it is a table from kubectl. Run "kubectl get" again with -o json or -o yaml',
+  ],
+  [/^\s*Name: {2,}\S/, 'it is from "kubectl describe". Run "kubectl get" with -o json or -o yaml'],
+  [
+    /^\s*(error: |Error from server|No resources found|The connection to the server)/,
+    'it is a message from kubectl, without objects',
+  ],
+];
 
 export function documentsIn(bytes: Uint8Array): unknown[] {
   let text: string;
   try {
-    text = new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+    // As a stream, so that a file cut inside a character is called cut off.
+    text = new TextDecoder('utf-8', { fatal: true }).decode(bytes, { stream: true });
   } catch {
     text = '\0';
   }
@@ -81,9 +120,10 @@ export function documentsIn(bytes: Uint8Array): unknown[] {
       'it is not UTF-8 text. If it is UTF-16, as Windows PowerShell writes with ">", save it as UTF-8; if it is compressed, unpack it',
     );
   }
+  // "2>&1" leaves kubectl's warnings, and joining files leaves their byte-order marks.
+  text = text.replaceAll(/^(\uFEFF|Warning: .*\r?\n)/gm, '');
   if (!text.trim()) throw new UserError('it is empty');
-  if (/^\s*(NAMESPACE|NAME)[ \t]+[A-Z]/.test(text)) {
-    throw new UserError('it is a table from kubectl. Run "kubectl get" again with -o json or -o yaml');
-  }
+  const [, mistake] = NOT_OBJECTS.find(([pattern]) => pattern.test(text)) ?? [];
+  if (mistake) throw new UserError(mistake);
   return /^\s*[{[]/.test(text) ? jsonDocuments(text) : yamlDocuments(text);
 }

@@ -1,42 +1,23 @@
-import type { Gap } from '@/model/api/stream';
-import { KUEUE_GROUP, NO_KUEUE } from '@/model/names';
-import { kindIdOf, slim } from '@/model/objects/slim';
-import type { Job, Slim } from '@/model/objects/types';
+import { KUEUE_GROUP } from '@/model/names';
+import { at } from '@/model/objects/fields';
+import { slim } from '@/model/objects/slim';
+import type { Slim } from '@/model/objects/types';
 import { apiGroup } from '@/model/resources';
-import { isExternal } from '@/model/verdict/facts';
 import { Store } from '../store/store';
 import type { Dump } from './dump';
+import { coverageOf } from './dump-coverage';
 import type { Source, SourceStatus } from './source';
 
-/** A dump does not say what it was taken without, so that is read from what it holds. */
-function kindsIn(objects: readonly Slim[], jobs: readonly Job[], captured: readonly string[]): Set<string> {
-  const kinds = new Set([...captured, ...objects.map(kindIdOf)]);
-  // With queues there, no Workloads means none, unless Kueue has evidently started a job.
-  const startedByKueue = jobs.some(({ queue, suspended, outcome }) => queue && !suspended && !outcome);
-  if ((kinds.has('LocalQueue') || kinds.has('ClusterQueue')) && !startedByKueue && captured.length === 0)
-    kinds.add('Workload');
-  return kinds;
-}
-
-function gapsIn(
-  kinds: Set<string>,
-  objects: readonly Slim[],
-  jobs: readonly Job[],
-  withoutKueue: boolean,
-): Gap[] {
-  const queued = objects.some((object) => object.type !== 'Workload' && 'queue' in object && object.queue);
-  const missed = {
-    Workload: queued && !withoutKueue,
-    Pod: jobs.some((job) => job.active > 0 && !isExternal(job)),
-    Job: objects.some((object) => 'controller' in object && object.controller?.kind === 'Job'),
-  };
-  return Object.entries(missed)
-    .filter(([kind, matters]) => matters && !kinds.has(kind))
-    .map(([kind]) => ({
-      kind,
-      cause: 'not-captured',
-      message: `The dump was taken without ${kind}s, so verdicts that need them are not given.`,
-    }));
+/** Files may overlap. Of two copies of an object the newer one counts, whichever file came first. */
+function newestCopies({ objects }: Dump): Slim[] {
+  const copies = new Map<string, { object: Slim; version: number }>();
+  for (const copy of objects) {
+    const object = slim(copy.raw, copy);
+    const version = Number(at(copy.raw, 'metadata', 'resourceVersion')) || 0;
+    if (object && version >= (copies.get(object.uid)?.version ?? 0))
+      copies.set(object.uid, { object, version });
+  }
+  return Array.from(copies.values(), ({ object }) => object);
 }
 
 export interface DumpOptions {
@@ -49,14 +30,12 @@ export interface DumpOptions {
 /** A source whose time stands still. */
 export function dumpSource(dump: Dump, { name, now: givenNow, graceMs, namespaces }: DumpOptions): Source {
   const now = givenNow ?? dump.capturedAt ?? Date.now();
-  const objects = dump.objects.flatMap((object) => slim(object.raw, object) ?? []);
-  const jobs = objects.filter((object) => object.type === 'Job');
-  const kinds = kindsIn(objects, jobs, dump.capturedKinds);
-  const withoutKueue = kinds.has(NO_KUEUE);
+  const objects = newestCopies(dump);
+  const { coverage, gaps } = coverageOf(dump, objects);
   const store = new Store(() => now, graceMs);
   for (const object of objects)
     if (!namespaces || !object.namespace || namespaces.includes(object.namespace)) store.upsert(object);
-  store.setCoverage({ sees: (kind) => kinds.has(kind), withoutKueue });
+  store.setCoverage(coverage);
   store.open();
   const status: SourceStatus = {
     state: 'snapshot',
@@ -66,7 +45,8 @@ export function dumpSource(dump: Dump, { name, now: givenNow, graceMs, namespace
     kueue: dump.objects
       .find(({ apiVersion }) => apiGroup(apiVersion) === KUEUE_GROUP)
       ?.apiVersion.split('/')[1],
-    gaps: gapsIn(kinds, objects, jobs, withoutKueue),
+    gaps,
+    watchLagMs: undefined,
   };
   return {
     name,

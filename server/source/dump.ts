@@ -3,6 +3,7 @@ import { stat } from 'node:fs/promises';
 import { UserError, firstLine } from '@/model/errors';
 import { CAPTURED_AT, CAPTURED_KINDS, SNAPSHOT_FORMAT } from '@/model/names';
 import { at, commaList, isRecord, list, record, text, time, type Json } from '@/model/objects/fields';
+import { kindId } from '@/model/resources';
 import { DUMP_LIMITS, documentsIn } from './dump-documents';
 
 /** The version of what `gatehouse snapshot` writes. */
@@ -19,19 +20,23 @@ export interface Dump {
   capturedAt: number | undefined;
   /** The kinds that `gatehouse snapshot` listed, even where there were none. */
   capturedKinds: string[];
+  /** The kinds of typed lists, such as an empty `PodList`. */
+  listedKinds?: string[];
 }
 
-function collect(document: unknown, dump: Dump, listType?: { apiVersion: unknown; kind: unknown }): void {
+function collect(document: unknown, dump: Dump, listType?: { apiVersion?: string; kind: string }): void {
   if (document === null || document === undefined) return;
   if (Array.isArray(document)) return document.forEach((item) => collect(item, dump, listType));
   if (!isRecord(document))
     throw new UserError('it holds no Kubernetes objects. Save it with "kubectl get -o json" or "-o yaml"');
-  const kind = text(document.kind ?? listType?.kind);
-  const apiVersion = text(document.apiVersion ?? listType?.apiVersion);
+  const kind = text(document.kind) || listType?.kind;
+  const apiVersion = text(document.apiVersion) || listType?.apiVersion;
   if (kind === 'Status')
     throw new UserError(
       `it is an error from the API server: ${firstLine(text(document.message) ?? 'no message')}`,
     );
+  if (kind?.startsWith('PartialObjectMetadata'))
+    throw new UserError('it holds only the metadata of its objects');
   if (kind === 'Table') throw new UserError('it is a table from the API server, without the objects');
   if ('items' in document && (!kind || kind.endsWith('List'))) {
     // kubectl writes a List's kind after its items.
@@ -44,6 +49,7 @@ function collect(document: unknown, dump: Dump, listType?: { apiVersion: unknown
     dump.capturedAt ??= time(annotations[CAPTURED_AT]);
     dump.capturedKinds.push(...commaList(annotations[CAPTURED_KINDS]));
     const itemType = kind === 'List' ? undefined : { apiVersion, kind: kind.slice(0, -'List'.length) };
+    if (itemType && apiVersion) (dump.listedKinds ??= []).push(kindId({ ...itemType, apiVersion }));
     return collect(list(document.items), dump, itemType);
   }
   const name = text(record(document.metadata).name);

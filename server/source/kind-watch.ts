@@ -1,10 +1,14 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import pLimit from 'p-limit';
 import type { Gap } from '@/model/api/stream';
+import { at, records, time } from '@/model/objects/fields';
 import { hasOwnershipFields, ownershipFields } from '@/model/objects/job';
 import { slim } from '@/model/objects/slim';
 import type { Slim } from '@/model/objects/types';
 import { isKnownKind, kindId, resourcePath, type ResourceType } from '@/model/resources';
-import pLimit from 'p-limit';
+import { Backoff } from '../kube/backoff';
 import { metadataOnly, type KubeClient } from '../kube/client';
+import { hasStatus } from '../kube/kube-error';
 import type { KubeObject } from '../kube/list';
 import { Reflector, type ReflectorHealth, type ReflectorOptions } from '../kube/reflector';
 import type { Store } from '../store/store';
@@ -13,12 +17,20 @@ export interface WatchHost {
   client: KubeClient;
   store: Store;
   onObject(object: Slim, raw: unknown, type: ResourceType): void;
+  /** When discovery last worked, by this machine's clock: the API server itself was answering, and no proxy for it. */
+  answeredAt: number;
+  watchLagMs: number | undefined;
+  /** A kind that we hold is refused: its version may have changed, or the cluster may be away. */
+  onRefusal(): void;
+  onRecovery(): void;
   onHealth(): void;
   onCoverage(): void;
 }
 
 /** An API server that is starting refuses and denies for a moment, and rows must outlast that. */
 const BELIEVE_REFUSAL_MS = 5000;
+
+const TIMED_KINDS = new Set(['Job', 'Pod', 'Workload']);
 
 /** One kind in one namespace, or in all, flowing into the store. */
 export class KindWatch {
@@ -31,6 +43,7 @@ export class KindWatch {
 
   private reflector: Reflector;
   private refusedSince: number | undefined;
+  private stopped = false;
   private readonly fetchLimit = pLimit(4);
 
   constructor(
@@ -47,10 +60,16 @@ export class KindWatch {
   switchTo(type: ResourceType): void {
     this.reflector.stop();
     this.type = type;
+    this.refusedSince = undefined;
     this.reflector = this.reflect();
   }
 
+  retryNow(): void {
+    this.reflector.retryNow();
+  }
+
   stop(): void {
+    this.stopped = true;
     this.reflector.stop();
     this.fetchLimit.clearQueue();
   }
@@ -65,13 +84,20 @@ export class KindWatch {
       client,
       resourcePath(this.type, this.namespace),
       {
-        upsert: (raw, from) => (accepts ? this.upsertOwner(raw, from) : this.upsert(raw)),
+        upsert: (raw, from) => {
+          if (accepts) this.upsertOwner(raw, from);
+          else this.upsert(raw);
+          if (from === 'watch' && TIMED_KINDS.has(this.kind)) this.noteLag(raw);
+        },
         remove: (raw) => {
           const object = slim(raw, this.type);
           if (object) store.remove(object);
         },
         listed: (uids) => {
           store.retain(this.kind, this.namespace, uids);
+          this.refusedSince = undefined;
+          // It is no longer a gap, and was never stale.
+          if (this.failure && !this.listed) this.failure = undefined;
           this.setListed(true);
         },
         health: (health) => this.noteHealth(health),
@@ -87,6 +113,13 @@ export class KindWatch {
     this.host.onObject(object, raw, this.type);
   }
 
+  private noteLag({ metadata }: KubeObject): void {
+    const writes = records(at(metadata, 'managedFields')).flatMap((entry) => time(entry.time) ?? []);
+    // Deleting an object changes it without a new write time.
+    if (writes.length > 0 && !at(metadata, 'deletionTimestamp'))
+      this.host.watchLagMs = Math.max(this.host.client.now() - Math.max(...writes), 0);
+  }
+
   /** Owners are watched as metadata. `managedBy` cannot change, so it is read once per object. */
   private upsertOwner(raw: KubeObject, from: 'list' | 'watch'): void {
     const known = this.host.store.graph.get(raw.metadata.uid);
@@ -100,10 +133,17 @@ export class KindWatch {
 
   private async readOwnership({ metadata: { namespace, name, uid } }: KubeObject): Promise<void> {
     const { client, store } = this.host;
-    // If this fails the owner shows without `managedBy` until the next list.
-    const whole = await client
-      .get<KubeObject>(resourcePath(this.type, namespace, name))
-      .catch(() => undefined);
+    const backoff = new Backoff();
+    let whole: KubeObject | undefined;
+    while (!whole && !this.stopped && store.graph.get(uid)) {
+      try {
+        whole = await client.get<KubeObject>(resourcePath(this.type, namespace, name));
+      } catch (error) {
+        // Without the right to get it, the owner shows without `managedBy` until the next list.
+        if (hasStatus(error, 403, 404)) return;
+        await sleep(backoff.next(), undefined, { ref: false });
+      }
+    }
     const current = store.graph.get(uid);
     if (whole?.metadata.uid === uid && current?.type === 'Owner')
       store.upsert({ ...current, ...ownershipFields(whole) });
@@ -115,23 +155,25 @@ export class KindWatch {
     this.host.onCoverage();
   }
 
+  private believes(refusedSince: number): boolean {
+    if (!this.listed) return true;
+    this.host.onRefusal();
+    return Date.now() - refusedSince >= BELIEVE_REFUSAL_MS && this.host.answeredAt > refusedSince;
+  }
+
   private noteHealth(health: ReflectorHealth): void {
     if (health.state === 'live') {
       if (!this.failure) return;
       this.failure = this.refusedSince = undefined;
+      this.host.onRecovery();
     } else {
-      const now = this.host.client.now();
-      this.refusedSince = health.state === 'failing' ? undefined : (this.refusedSince ?? now);
-      const believed =
-        this.refusedSince !== undefined && (!this.listed || now - this.refusedSince >= BELIEVE_REFUSAL_MS);
-      const since = this.failure?.since ?? now - health.silentMs;
-      this.failure = {
-        cause: believed ? health.state : 'failing',
-        message: health.message,
-        status: health.status,
-        since,
-      };
-      if (believed && this.listed) {
+      const { state, message, status, silentMs } = health;
+      this.refusedSince = state === 'failing' ? undefined : (this.refusedSince ?? Date.now());
+      const cause = this.refusedSince !== undefined && this.believes(this.refusedSince) ? state : 'failing';
+      const lost = cause !== 'failing' && cause !== this.failure?.cause;
+      const since = this.failure?.since ?? this.host.client.now() - silentMs;
+      this.failure = { cause, message, status, since };
+      if (lost) {
         this.host.store.retain(this.kind, this.namespace, new Set());
         this.setListed(false);
       }

@@ -31,6 +31,9 @@ const ESSENTIAL = ['Job', 'Pod', 'Workload', 'LocalQueue', 'ClusterQueue'];
 const REPORTED = [...ESSENTIAL, 'Event'];
 const REDISCOVER_MS = 10_000;
 const FIRST_CONTACT_MS = 10_000;
+const REWIND_TOLERANCE_MS = 500;
+/** Every cluster has these, whatever answers in its place. */
+const BUILT_IN = [JOBS, PODS, EVENTS, LEASES].map(kindId);
 
 /** Keeps one watch per kind, for whichever kinds the cluster has and its objects refer to. */
 export class LiveSource implements Source, Cluster, WatchHost {
@@ -38,6 +41,8 @@ export class LiveSource implements Source, Cluster, WatchHost {
   readonly name: string;
   readonly cluster: Cluster = this;
   readonly ready: Promise<void>;
+  answeredAt = 0;
+  watchLagMs: number | undefined;
 
   private readonly watches = new Map<string, KindWatch[]>();
   private readonly ownerKinds = new OwnerKinds();
@@ -116,6 +121,7 @@ export class LiveSource implements Source, Cluster, WatchHost {
       kubernetesVersion: this.kubernetesVersion,
       kueue: this.watches.get('Workload')?.[0]?.type.apiVersion.split('/')[1],
       gaps: this.gaps(),
+      watchLagMs: this.watchLagMs,
     };
   }
 
@@ -127,6 +133,15 @@ export class LiveSource implements Source, Cluster, WatchHost {
   onObject(object: Slim, raw: unknown, type: ResourceType): void {
     this.options.onRaw?.(raw, type);
     if (this.ownerKinds.learnFrom(object)) this.rediscover(true);
+  }
+
+  onRefusal(): void {
+    this.rediscover();
+  }
+
+  /** Kinds come back together, so that rows are not judged for long on some new objects and some old. */
+  onRecovery(): void {
+    for (const watch of this.allWatches()) if (watch.listed) watch.retryNow();
   }
 
   onCoverage(): void {
@@ -141,9 +156,12 @@ export class LiveSource implements Source, Cluster, WatchHost {
   }
 
   onHealth(): void {
+    const judgedAt = this.store.now();
     this.stalest = this.allWatches()
       .filter(({ listed, failure }) => listed && failure?.cause === 'failing')
       .sort((a, b) => (a.failure?.since ?? 0) - (b.failure?.since ?? 0))[0];
+    // A silent connection is noticed late, and what turned overdue since it died is taken back.
+    if (this.store.now() < judgedAt - REWIND_TOLERANCE_MS) this.store.setCoverage(this.store.coverage);
     const settled = ({ listed, failure, kind }: KindWatch) =>
       listed || (failure !== undefined && (failure.cause !== 'failing' || !ESSENTIAL.includes(kind)));
     if (
@@ -235,10 +253,14 @@ export class LiveSource implements Source, Cluster, WatchHost {
     const [kueue, version] = await Promise.all([
       discoverKueue(this.client),
       this.client.get<{ gitVersion?: string }>('/version').catch(() => undefined),
+      // A proxy without its backend answers 404 to everything, which is no word on Kueue.
+      this.client.get('/api'),
     ]);
+    this.answeredAt = Date.now();
     this.kubernetesVersion = version?.gitVersion ?? this.kubernetesVersion;
     for (const [kind, watches] of this.watches) {
       if (
+        BUILT_IN.includes(kind) ||
         !watches.every(({ failure }) => failure?.cause === 'absent') ||
         kueue.some((type) => type.kind === kind)
       )

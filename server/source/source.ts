@@ -10,6 +10,8 @@ export interface SourceStatus {
   kubernetesVersion: string | undefined;
   kueue: string | undefined;
   gaps: Gap[];
+  /** How old the latest change to a Job, Pod or Workload was when it arrived. Timestamps have whole seconds. */
+  watchLagMs: number | undefined;
 }
 
 /** A live cluster's API. */

@@ -1,0 +1,78 @@
+/** A dump does not say what it was taken without, so that is read from what it holds. */
+import type { Gap } from '@/model/api/stream';
+import type { Coverage } from '@/model/join/subject';
+import { NO_KUEUE } from '@/model/names';
+import { at, integer } from '@/model/objects/fields';
+import { kindIdOf } from '@/model/objects/slim';
+import type { Slim } from '@/model/objects/types';
+import { holdsQuota } from '@/model/objects/workload';
+import { isExternal } from '@/model/verdict/facts';
+import type { Dump } from './dump';
+
+const namespacesOf = (objects: readonly { namespace: string }[]) =>
+  new Set(objects.map(({ namespace }) => namespace));
+
+const queuesCountWorkloads = ({ objects }: Dump) =>
+  objects.some(
+    ({ kind, raw }) =>
+      kind.endsWith('Queue') &&
+      ['pendingWorkloads', 'reservingWorkloads'].some((count) => integer(at(raw, 'status', count))),
+  );
+
+/** Per kind, the namespaces where other objects prove that there are some, and yet the dump has none. */
+function provenOmissions(objects: readonly Slim[]): Record<string, Set<string>> {
+  const all = <T extends Slim['type']>(type: T) =>
+    objects.filter((object): object is Extract<Slim, { type: T }> => object.type === type);
+  const lacking = (proofs: readonly Slim[], present: readonly Slim[]) => {
+    const covered = namespacesOf(present);
+    return namespacesOf(proofs.filter(({ namespace }) => !covered.has(namespace)));
+  };
+  const [jobs, workloads, localQueues] = [all('Job'), all('Workload'), all('LocalQueue')];
+  const withPods = new Set(all('Pod').map(({ controller }) => controller?.uid));
+  const active = jobs.filter((job) => job.active > 0 && !isExternal(job));
+  const clusterQueues = new Set(all('ClusterQueue').map(({ name }) => name));
+  const unbacked = localQueues.some(
+    (queue) => queue.activeCondition?.isTrue && !clusterQueues.has(queue.clusterQueue),
+  );
+  return {
+    Pod: lacking(
+      active,
+      active.filter(({ uid }) => withPods.has(uid)),
+    ),
+    Workload: lacking(
+      jobs.filter(({ queue, suspended, outcome }) => queue && !suspended && !outcome),
+      workloads,
+    ),
+    LocalQueue: lacking(workloads.filter(holdsQuota), localQueues),
+    ClusterQueue: new Set(unbacked ? [''] : []),
+  };
+}
+
+export function coverageOf(dump: Dump, objects: readonly Slim[]): { coverage: Coverage; gaps: Gap[] } {
+  const declared = new Set(dump.capturedKinds);
+  const omitted = provenOmissions(objects);
+  const kinds = new Set([...declared, ...(dump.listedKinds ?? []), ...objects.map(kindIdOf)]);
+  // With queues there, no Workloads means none, unless something shows that there are some.
+  const hasQueues = kinds.has('LocalQueue') || kinds.has('ClusterQueue');
+  if (hasQueues && declared.size === 0 && omitted.Workload?.size === 0 && !queuesCountWorkloads(dump))
+    kinds.add('Workload');
+  const sees = (kind: string, namespace: string) =>
+    declared.has(kind) || (kinds.has(kind) && !omitted[kind]?.has(namespace));
+  const withoutKueue = declared.has(NO_KUEUE);
+  const needs: Record<string, (object: Slim) => unknown> = {
+    Workload: (object) => !withoutKueue && object.type !== 'Workload' && 'queue' in object && object.queue,
+    Pod: (object) => object.type === 'Job' && object.active > 0 && !isExternal(object),
+    Job: (object) => 'controller' in object && object.controller?.kind === 'Job',
+  };
+  const gaps = Object.entries(needs).flatMap(([kind, needsIt]): Gap[] => {
+    const blind = [
+      ...namespacesOf(objects.filter((object) => needsIt(object) && !sees(kind, object.namespace))),
+    ];
+    if (blind.length === 0) return [];
+    // Only a count: a viewer may not know every namespace.
+    const where = kinds.has(kind) ? ` in ${blind.length} of its namespaces` : '';
+    const message = `The dump was taken without ${kind}s${where}, so verdicts that need them are not given.`;
+    return [{ kind, cause: 'not-captured', message }];
+  });
+  return { coverage: { sees, withoutKueue }, gaps };
+}
