@@ -1,0 +1,36 @@
+import { job } from '@/sandbox/samples';
+import { reset, startProxy } from '../test/faults/proxy';
+import { expect, test } from './fixtures';
+import { jobsPage } from './jobs-page';
+
+test('without its cluster the page is stale and keeps its rows, with true ages on a wrong clock', async ({
+  page,
+  sandbox,
+  serve,
+  ns,
+}) => {
+  const { row, connection } = jobsPage(page);
+  const proxy = await startProxy(sandbox);
+  try {
+    await sandbox.create(job(ns, 'before', { suspend: true }));
+    const server = await serve('--kubeconfig', proxy.kubeconfig);
+    await page.clock.install({ time: new Date('2040-01-01') });
+    await page.goto(`${server.url}/?namespace=${ns}`);
+    await expect(connection).toHaveText('Live');
+
+    proxy.inject(reset);
+    await expect(connection).toHaveText('Stale');
+    const banner = page.getByText(/Showing the cluster as of/);
+    await expect(banner).toContainText(/\b\d\d?s ago/);
+    await expect(banner).toContainText(proxy.url);
+    await expect(row('before').locator('time')).toHaveText(/^\d\d?s$/);
+
+    await sandbox.create(job(ns, 'meanwhile', { suspend: true }));
+    proxy.heal();
+    await expect(row('meanwhile')).toBeVisible();
+    await expect(connection).toHaveText('Live');
+    await expect(banner).toBeHidden();
+  } finally {
+    await proxy.stop();
+  }
+});

@@ -1,0 +1,91 @@
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { KUEUE_GROUP } from '@/model/names';
+import { job, namespace, openCrd, queuePair, workloadFor } from '@/sandbox/samples';
+import { startSandbox } from '@/sandbox/sandbox';
+import { observe } from './faults/observer';
+import { READ_EVERYTHING, asOperator, grant } from './support/cluster';
+
+let sandbox;
+let owner;
+const { create, patch, remove } = asOperator(() => sandbox);
+const crds = Object.entries({
+  Workload: 'Namespaced',
+  LocalQueue: 'Namespaced',
+  ClusterQueue: 'Cluster',
+  ResourceFlavor: 'Cluster',
+}).map(([kind, scope]) => openCrd(`${KUEUE_GROUP}/v1beta1`, kind, scope));
+const [role, binding] = grant('reader', [READ_EVERYTHING]);
+const QUEUED = { reason: 'behind-queue-head', clusterQueue: 'team-main' };
+
+beforeAll(async () => {
+  sandbox = await startSandbox({ controllers: false, kueue: false, users: [{ name: 'reader' }] });
+  await sandbox.create(namespace('team'), role, binding);
+  owner = await create(job('team', 'train', { queue: 'main', suspend: true }));
+});
+afterAll(() => sandbox?.stop());
+
+// Each test leaves the cluster as the next one needs it.
+
+test("Kueue's CRDs are installed", async () => {
+  const watcher = await observe(sandbox);
+  expect(watcher.status().kueue).toBeNull();
+  sandbox.kueueVersion = 'v1beta1';
+  await sandbox.create(crds);
+  await expect.poll(() => watcher.status().kueue).toBe('v1beta1');
+  for (const object of [...queuePair('team', 'main'), workloadFor(owner, { queue: 'main' })])
+    await expect.poll(() => create(object)).toBeDefined();
+  await watcher.expectFresh();
+  expect(watcher.row('train')).toMatchObject(QUEUED);
+});
+
+test('they are upgraded to v1beta2, and v1beta1 is no longer served', async () => {
+  const watcher = await observe(sandbox);
+  for (const crd of crds) {
+    const [old] = crd.spec.versions;
+    await patch(crd, {
+      spec: {
+        versions: [
+          { ...old, served: false, storage: false },
+          { ...old, name: 'v1beta2' },
+        ],
+      },
+    });
+  }
+  sandbox.kueueVersion = 'v1beta2';
+  await expect.poll(() => watcher.status().kueue).toBe('v1beta2');
+  await expect
+    .poll(() => watcher.server.source.cluster.types().map(({ apiVersion }) => apiVersion))
+    .not.toContain(`${KUEUE_GROUP}/v1beta1`);
+  await watcher.expectFresh();
+  for (const row of watcher.everSent()) expect(row).toMatchObject(QUEUED);
+});
+
+test('the right to read Workloads is withdrawn, and given back', async () => {
+  const watcher = await observe(sandbox, { user: 'reader', grace: 0, watchSeconds: 3 });
+  const rest = ['jobs', 'pods', 'events', 'leases', 'localqueues', 'clusterqueues', 'resourceflavors'];
+  await patch(role, { rules: [{ ...READ_EVERYTHING, resources: rest }] });
+  await expect
+    .poll(watcher.status)
+    .toMatchObject({ state: 'live', gaps: [{ kind: 'Workload', cause: 'forbidden' }] });
+  await expect.poll(() => watcher.row('train')).toMatchObject({ activeness: 'unknown' });
+  await patch(role, { rules: [READ_EVERYTHING] });
+  await watcher.expectFresh();
+  expect(watcher.everSent().map(({ state }) => state)).not.toContain('stuck');
+});
+
+test('with the right to list and not to watch, the rows stay and are called stale', async () => {
+  const watcher = await observe(sandbox, { user: 'reader', watchSeconds: 3 });
+  await patch(role, { rules: [{ ...READ_EVERYTHING, verbs: ['get', 'list'] }] });
+  await watcher.expectStale();
+  expect(watcher.status().problem).toMatch(/cannot watch/);
+  expect(watcher.row('train')).toMatchObject(QUEUED);
+  await patch(role, { rules: [READ_EVERYTHING] });
+  await watcher.expectFresh();
+});
+
+test('they are removed', async () => {
+  const watcher = await observe(sandbox, { grace: 0 });
+  await Promise.all(crds.map((crd) => remove(crd)));
+  await expect.poll(watcher.status).toMatchObject({ state: 'live', kueue: null, gaps: [] });
+  await expect.poll(() => watcher.row('train').state).not.toBe('stuck');
+});
