@@ -180,7 +180,10 @@ test('a user without rights is told so on each page, and never that nothing exis
   }
 });
 
-test('2,000 LocalQueues start collapsed, and search finds one', async ({ page, serve }, info) => {
+test('2,000 LocalQueues start collapsed, scrolling draws the rest, and search finds one', async ({
+  page,
+  serve,
+}, info) => {
   const { link } = queuesPage(page);
   const items = Array.from({ length: 200 }, (_, team) => [
     ...queuePair(`t${team}`, 'main', { cohortName: `org-${team % 10}` }),
@@ -189,12 +192,21 @@ test('2,000 LocalQueues start collapsed, and search finds one', async ({ page, s
   const { url } = await serve('--snapshot', await snapshotOf(info, items));
   await page.goto(`${url}/queues`);
   await expect(page.getByText('200 ClusterQueues · 2,000 LocalQueues')).toBeVisible();
-  await expect(page.locator('tbody tr')).toHaveCount(210);
+  await expect(link('t0-main')).toBeVisible();
+  await expect(link('t0/extra-3')).toHaveCount(0);
+  await expect(link('t99-main')).toHaveCount(0);
   await expect(page.getByRole('button', { name: /^Stop/ })).toHaveCount(0);
   await page.getByRole('button', { name: 'Expand t0-main' }).click();
   await expect(link('t0/extra-3')).toBeVisible();
   await page.getByRole('button', { name: 'Collapse org-0' }).click();
-  await expect(page.locator('tbody tr')).toHaveCount(190);
+  await expect(link('t0-main')).toHaveCount(0);
+  await expect
+    .poll(async () => {
+      await page.mouse.wheel(0, 5000);
+      return page.locator('tbody tr').count();
+    })
+    .toBe(190);
+  await expect(link('t99-main')).toBeVisible();
   await page.getByRole('searchbox').fill('t190/extra-7');
   await expect(page.locator('tbody tr')).toHaveText([/org-0/, /t190-main/, /t190\/extra-7/]);
 });

@@ -1,11 +1,31 @@
-import { Fragment, type ReactNode, useState } from 'react';
+import { Fragment, type ReactNode, useCallback, useEffect, useRef, useState } from 'react';
 import { Button } from '../ui/button';
-import { formatCount, plural } from '../ui/format';
+import { plural } from '../ui/format';
 import { SkeletonRows } from '../ui/skeleton';
 import { Table } from '../ui/table';
 import { PendingChanges, useSteadyRows } from '../ui/use-steady-rows';
 
-const PAGE_LINES = 250;
+const PAGE_LINES = 40;
+
+/** Asks for more lines once it is within a screen of being seen. */
+function More({ left, onShow }: { left: number; onShow: () => void }) {
+  const approach = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    const observer = new IntersectionObserver(
+      (entries) => entries.some(({ isIntersecting }) => isIntersecting) && onShow(),
+    );
+    if (approach.current) observer.observe(approach.current);
+    return () => observer.disconnect();
+  }, [onShow]);
+  return (
+    <div className="relative px-4 py-2">
+      <div ref={approach} className="pointer-events-none absolute inset-x-0 bottom-0 h-dvh" />
+      <Button size="sm" onClick={onShow}>
+        Show more of {plural(left, 'line')}
+      </Button>
+    </div>
+  );
+}
 
 interface Props<T> {
   label: string;
@@ -32,6 +52,7 @@ export function SteadyTable<T extends { uid: string }>({
   const [hasPointer, setHasPointer] = useState(false);
   const [focused, setFocused] = useState<Element | null>(null);
   const [limit, setLimit] = useState(PAGE_LINES);
+  const showMore = useCallback(() => setLimit((shown) => shown + PAGE_LINES), []);
   // A button that is removed while it has the focus reports no blur.
   const isEngaged = hasPointer || focused?.isConnected === true;
 
@@ -58,14 +79,7 @@ export function SteadyTable<T extends { uid: string }>({
       </Table>
       {!lines && <SkeletonRows rows={5} />}
       {lines && rows.length === 0 && empty}
-      {rows.length > limit && (
-        <p className="flex items-center gap-3 px-4 py-2 text-faint">
-          {formatCount(limit)} of {plural(rows.length, 'line')}
-          <Button size="sm" onClick={() => setLimit(limit + PAGE_LINES)}>
-            Show more
-          </Button>
-        </p>
-      )}
+      {rows.length > limit && <More key={limit} left={rows.length - limit} onShow={showMore} />}
       {pending > 0 && (
         <div className="sticky bottom-12 z-2 flex h-0 justify-center">
           <PendingChanges count={pending} onShow={catchUp} className="mt-2" />

@@ -92,7 +92,7 @@ export function GateRow({ gate, observedSince, departed }: Props) {
   );
   return (
     <Line departed={departed}>
-      <Td className="py-1.5">
+      <Td className="py-1.5 @max-5xl:pr-4">
         <div className="flex min-h-5 items-center gap-x-1.5 gap-y-1 @max-5xl:flex-wrap">
           {gate.kueue ? (
             <Name className="font-medium">{name}</Name>
@@ -136,7 +136,11 @@ export function GateRow({ gate, observedSince, departed }: Props) {
                 Oldest <Age since={gate.oldestSince} />, median <Age since={gate.medianSince} />
               </p>
             )}
-            {idle && <p>Idle: {idle}</p>}
+            {idle && (
+              <p>
+                Idle: <ResourceList resources={gate.idleQuota} />
+              </p>
+            )}
             <p>
               Last release: {lastRelease} <SilenceBadge gate={gate} observedSince={observedSince} />
             </p>

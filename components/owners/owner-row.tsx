@@ -121,7 +121,7 @@ export function OwnerRow({ owner, departed }: { owner: OwnerLine; departed: bool
     (workers && ` · Workers: ${workers}`);
   return (
     <Line departed={departed}>
-      <Td className="py-1.5">
+      <Td className="py-1.5 @max-6xl:pr-4">
         <div className="flex h-5 items-center gap-1.5">
           <JobsLink
             filter={{ owner: [name] }}
