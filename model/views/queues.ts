@@ -23,10 +23,16 @@ export function queueStatus({
   return { name, uid, stopPolicy: stopPolicy ?? null, inactive, pending, admitted };
 }
 
-function quotaLine(quota: Quota, inCohort: boolean): QuotaLine {
+const unreserved = ({ nominal, reserved }: { nominal: string; reserved: string }) =>
+  nanos(nominal) - least(nanos(reserved), nanos(nominal));
+
+/** `pool` is the topmost cohort of the queue, whose other members may have borrowed the free quota already. */
+function quotaLine(quota: Quota, pool: CohortLine | undefined): QuotaLine {
   const { flavor, resource, nominal, used, reserved, borrowed, borrowingLimit, lendingLimit } = quota;
-  const free = nanos(nominal) - least(nanos(reserved), nanos(nominal));
-  const lendable = exactQuantity(inCohort ? least(free, nanos(lendingLimit ?? nominal)) : 0n);
+  const shared = pool?.quotas.find((line) => line.flavor === flavor && line.resource === resource);
+  const lendable = exactQuantity(
+    shared ? [unreserved(quota), unreserved(shared), nanos(lendingLimit ?? nominal)].reduce(least) : 0n,
+  );
   return {
     flavor,
     resource,
@@ -60,6 +66,7 @@ const byName = (a: { name: string }, b: { name: string }) => byText(a.name, b.na
 export function queuesView(all: readonly Judged[], settings: VisibleSettings, kueue: boolean): QueuesView {
   const clusterQueues = settings.all('ClusterQueue').sort(byName);
   const tree = new CohortTree(settings);
+  const cohorts = new Map([...tree.parents.keys()].sort().map((name) => [name, cohortLine(name, tree)]));
   /** Those that exist, and those that a queue names in vain. */
   const inUse = <T extends 'ResourceFlavor' | 'AdmissionCheck'>(
     type: T,
@@ -77,13 +84,15 @@ export function queuesView(all: readonly Judged[], settings: VisibleSettings, ku
     });
   return {
     kueue,
-    cohorts: [...tree.parents.keys()].sort().map((name) => cohortLine(name, tree)),
+    cohorts: [...cohorts.values()],
     clusterQueues: clusterQueues.map((queue) => ({
       ...queueStatus(queue),
       cohort: queue.cohort ?? null,
       strategy: queue.strategy,
       checks: queue.checks,
-      quotas: queue.quotas.map((quota) => quotaLine(quota, queue.cohort !== undefined)),
+      quotas: queue.quotas.map((quota) =>
+        quotaLine(quota, cohorts.get(tree.lineage(queue.cohort).at(-1) ?? '')),
+      ),
     })),
     localQueues: settings
       .all('LocalQueue')

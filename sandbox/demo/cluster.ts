@@ -42,7 +42,7 @@ function keepJobsArriving(sandbox: Sandbox): Running {
 /** A sandbox in which jobs of every state keep arriving and finishing. Throws SandboxError without a control plane. */
 export async function startDemoCluster(): Promise<DemoCluster> {
   const sandbox = await startSandbox({
-    waitForPodsReady: { timeoutSeconds: 45, backoffBaseSeconds: 180, backoffLimitCount: 1 },
+    waitForPodsReady: { timeoutSeconds: 900, backoffBaseSeconds: 60, backoffLimitCount: 3 },
   });
   const actors: Running[] = [];
   const stop = async () => {

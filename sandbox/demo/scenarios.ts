@@ -118,6 +118,11 @@ const EVERYDAY = [
 ];
 
 const HELD = [
+  scenario('data-platform', 'warehouse-reindex', {
+    queue: 'etl',
+    gates: ['storage.example.com/volume-ready'],
+    parallelism: 2,
+  }),
   scenario('finance-reporting', 'quarter-close', { gates: ['finance.example.com/sign-off'], parallelism: 2 }),
   scenario('data-platform', 'customer-export', {
     gates: ['privacy.example.com/review', 'storage.example.com/volume-ready'],

@@ -113,6 +113,19 @@ test('queues: a cohort sums its members, and borrowing decides what would fit', 
   expect(fitsStrict()).toBe(false);
 });
 
+test('queues: what a sibling has borrowed is not lendable', () => {
+  const cluster = recorded();
+  for (const name of ['gates-main', 'queues-small'])
+    cluster.find('ClusterQueue', name).spec.cohortName = 'lab';
+  cluster.find('ClusterQueue', 'queues-small').status.flavorsReservation[0].resources[0].total = '15';
+  const { clusterQueues } = reportsOn(cluster).reports.queues(EVERYTHING);
+  expect(named(clusterQueues, 'gates-main').quotas[0]).toMatchObject({
+    nominal: '20',
+    reserved: '6',
+    lendable: '3',
+  });
+});
+
 test('a waiting job: its place, what it lacks and who has that', () => {
   const { all, entry, evidence } = reportsOn(recorded());
   expect(estimatePosition(entry('strict-second'), all)).toMatchObject({
