@@ -234,6 +234,27 @@ test('nothing turns stuck because of an outage', async () => {
   ).toEqual([]);
 });
 
+test('a queue that we have not yet heard of is not missing', async () => {
+  const watcher = await observe(sandbox);
+  const forQueues = ({ path }) => path.endsWith('queues');
+  watcher.proxy.inject(when(forQueues, reset), forQueues);
+  await watcher.expectStale();
+  await sandbox.create(queuePair('team', 'recent'));
+  const [lucky, lost] = await sandbox.create(
+    held('lucky', { queue: 'recent' }),
+    held('lost', { queue: 'typo' }),
+  );
+  await sandbox.create(workloadFor(lucky, { queue: 'recent' }), workloadFor(lost, { queue: 'typo' }));
+  await expect
+    .poll(() => watcher.row(nameOf(lost)))
+    .toMatchObject({ state: 'waiting', activeness: 'pending' });
+  watcher.proxy.heal();
+  await watcher.expectFresh();
+  expect(watcher.row(nameOf(lost)).reason).toBe('queue-missing');
+  const states = watcher.everSent().flatMap(({ uid, state }) => (uid === lucky.metadata.uid ? state : []));
+  expect(new Set(states)).toEqual(new Set(['waiting']));
+});
+
 test('what turned overdue before a silent connection was noticed is taken back', async () => {
   const watcher = await observe(sandbox, { grace: 3, watchSeconds: 4 });
   const owner = await create(held('silent', { queue: 'main' }));

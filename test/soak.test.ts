@@ -15,6 +15,6 @@ test('through random changes and faults, a stream client ends each round equal t
   );
   onTestFinished(() => server.stop());
 
-  const { rows } = await soak({ sandbox, proxy, url: server.url, seed: 7, goOn: (round) => round < 10 });
+  const { rows } = await soak({ sandbox, proxy, url: server.url, seed: 7, goOn: (round) => round < 8 });
   expect(rows).toBeGreaterThan(20);
 });

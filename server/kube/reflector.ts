@@ -72,7 +72,7 @@ export class Reflector<T extends KubeObject = KubeObject> {
   stop(): void {
     this.stopping.abort();
     this.retryNow();
-    clearTimeout(this.renewal);
+    this.endRenewal();
   }
 
   /** Cuts short the delay after a failure. */
@@ -117,13 +117,18 @@ export class Reflector<T extends KubeObject = KubeObject> {
     }
   }
 
+  private endRenewal(): void {
+    clearTimeout(this.renewal);
+    this.renewal = undefined;
+  }
+
   private lagging(): Error {
     return new Error(`The watch on ${this.path} ended, and is slow to resume.`);
   }
 
   /** Only a list tells that a kind is out of reach: some may list what they may not watch. */
   private report(error: unknown, listing: boolean): void {
-    this.renewal = void clearTimeout(this.renewal);
+    this.endRenewal();
     const status = error instanceof KubeError ? error.status : 0;
     const state = listing && status === 403 ? 'forbidden' : listing && status === 404 ? 'absent' : 'failing';
     this.sink.health?.({ state, status, message: firstLine(error), silentMs: Date.now() - this.currentAt });
@@ -186,7 +191,7 @@ export class Reflector<T extends KubeObject = KubeObject> {
     const catchUp = setTimeout(() => {
       caughtUp = true;
       this.currentAt = Date.now();
-      this.renewal = void clearTimeout(this.renewal);
+      this.endRenewal();
       if (!this.stopping.signal.aborted) this.sink.health?.({ state: 'live' });
     }, CATCH_UP_MS);
     try {

@@ -31,9 +31,11 @@ function provenOmissions(objects: readonly Slim[]): Record<string, Set<string>> 
   const withPods = new Set(all('Pod').map(({ controller }) => controller?.uid));
   const active = jobs.filter((job) => job.active > 0 && !isExternal(job));
   const clusterQueues = new Set(all('ClusterQueue').map(({ name }) => name));
-  const unbacked = localQueues.some(
-    (queue) => queue.activeCondition?.isTrue && !clusterQueues.has(queue.clusterQueue),
+  const inUse = new Set(
+    localQueues.flatMap((queue) => (queue.activeCondition?.isTrue ? queue.clusterQueue : [])),
   );
+  // One may have been deleted while Kueue was down. If most are missing, they were left out.
+  const unbacked = [...inUse].filter((name) => !clusterQueues.has(name)).length > Math.max(inUse.size / 2, 1);
   return {
     Pod: lacking(
       active,

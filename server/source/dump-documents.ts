@@ -76,7 +76,10 @@ function loadYaml(text: string): unknown[] {
     return loadAll(text, undefined, { schema: SCHEMA });
   } catch (error) {
     if (!(error instanceof YAMLException) || /nesting/i.test(error.reason)) throw tooDeep();
-    if (/end of the stream/.test(error.reason) || !text.slice(error.mark.position).trimEnd().includes('\n'))
+    if (
+      /unexpected end of the stream/.test(error.reason) ||
+      !text.slice(error.mark.position).trimEnd().includes('\n')
+    )
       throw new UserError(`it is cut off, or broken in its last line: ${error.reason}`);
     const repeated = /duplicated mapping key/.test(error.reason);
     const apart = repeated ? separated(text) : text;
@@ -120,8 +123,8 @@ export function documentsIn(bytes: Uint8Array): unknown[] {
       'it is not UTF-8 text. If it is UTF-16, as Windows PowerShell writes with ">", save it as UTF-8; if it is compressed, unpack it',
     );
   }
-  // "2>&1" leaves kubectl's warnings, and joining files leaves their byte-order marks.
-  text = text.replaceAll(/^(\uFEFF|Warning: .*\r?\n)/gm, '');
+  // "2>&1" leaves kubectl's warnings, joining files their byte-order marks, and a ticket its Markdown fences.
+  text = text.replaceAll(/^(\uFEFF|(Warning: |```).*\r?\n?)/gm, '');
   if (!text.trim()) throw new UserError('it is empty');
   const [, mistake] = NOT_OBJECTS.find(([pattern]) => pattern.test(text)) ?? [];
   if (mistake) throw new UserError(mistake);

@@ -69,6 +69,7 @@ describe('the same rows as a clean dump', () => {
       'joined files, each with a byte-order mark': () =>
         byKind.map((items) => `\uFEFF${json(listOf(items))}`).join(''),
       "kubectl's warnings on top": () => `Warning: This version is deprecated.\n${json(listOf(objects))}`,
+      'a Markdown fence around it': () => `\`\`\`yaml\n${yaml(listOf(objects))}\`\`\``,
       v1beta1: () => json(listOf(objects.map((object) => inVersion(object, 'v1beta1')))),
       'objects in reverse order': () => json(listOf(objects.toReversed())),
     }),
@@ -118,6 +119,7 @@ describe('a message that names the cause', () => {
     ],
     ['a Status', json({ kind: 'Status', message: 'jobs is forbidden' }), /jobs is forbidden/],
     ['one page', json({ ...listOf([]), metadata: { continue: 'token' } }), /one page/],
+    ['YAML broken in the middle', 'kind: List\nitems:\n\t- a\nmetadata: {}\n', /not valid YAML at line 3/],
     ['nothing', '', /empty/],
     ['only comments', '# nothing\n---\n', /empty/],
     ['a cut inside a character', Buffer.from('{"kind":"待').subarray(0, -1), /cut off/],
@@ -152,7 +154,7 @@ describe('a message that names the cause', () => {
         }
       },
     );
-    fc.assert(property, { seed: 8, numRuns: 500 });
+    expect(fc.check(property, { seed: 8, numRuns: 500 }).counterexample).toBeNull();
   });
 });
 

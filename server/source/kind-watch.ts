@@ -22,7 +22,7 @@ export interface WatchHost {
   watchLagMs: number | undefined;
   /** A kind that we hold is refused: its version may have changed, or the cluster may be away. */
   onRefusal(): void;
-  onRecovery(): void;
+  onRecovery(kind: string): void;
   onHealth(): void;
   onCoverage(): void;
 }
@@ -165,7 +165,7 @@ export class KindWatch {
     if (health.state === 'live') {
       if (!this.failure) return;
       this.failure = this.refusedSince = undefined;
-      this.host.onRecovery();
+      this.host.onRecovery(this.kind);
     } else {
       const { state, message, status, silentMs } = health;
       this.refusedSince = state === 'failing' ? undefined : (this.refusedSince ?? Date.now());

@@ -29,6 +29,8 @@ export interface LiveOptions {
 /** No verdict is served until each of these is listed, or known to be out of reach. */
 const ESSENTIAL = ['Job', 'Pod', 'Workload', 'LocalQueue', 'ClusterQueue'];
 const REPORTED = [...ESSENTIAL, 'Event'];
+/** A missing queue has no grace period, so an outdated list must not be taken to show that one is missing. */
+const MISSED_AT_ONCE = new Set(['LocalQueue', 'ClusterQueue']);
 const REDISCOVER_MS = 10_000;
 const FIRST_CONTACT_MS = 10_000;
 const REWIND_TOLERANCE_MS = 500;
@@ -140,16 +142,22 @@ export class LiveSource implements Source, Cluster, WatchHost {
   }
 
   /** Kinds come back together, so that rows are not judged for long on some new objects and some old. */
-  onRecovery(): void {
+  onRecovery(kind: string): void {
+    if (MISSED_AT_ONCE.has(kind)) this.store.setCoverage(this.store.coverage);
     for (const watch of this.allWatches()) if (watch.listed) watch.retryNow();
   }
 
   onCoverage(): void {
-    const listed = new Set(
-      this.allWatches().flatMap((watch) => (watch.listed ? `${watch.kind} ${watch.namespace ?? ''}` : [])),
+    const listed = new Map(
+      this.allWatches()
+        .filter((watch) => watch.listed)
+        .map((watch) => [`${watch.kind} ${watch.namespace ?? ''}`, watch]),
     );
     this.store.setCoverage({
-      sees: (kind, namespace) => listed.has(`${kind} `) || listed.has(`${kind} ${namespace}`),
+      sees: (kind, namespace) => {
+        const watch = listed.get(`${kind} `) ?? listed.get(`${kind} ${namespace}`);
+        return watch !== undefined && !(watch.failure && MISSED_AT_ONCE.has(kind));
+      },
       withoutKueue: !this.watches.has('Workload'),
     });
     this.onHealth();

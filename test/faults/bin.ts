@@ -26,11 +26,11 @@ export async function startBin(args) {
   return {
     url,
     /** After a full garbage collection. */
-    async memory() {
+    memory: async () => {
       child.send('memory');
       return (await once(child, 'message'))[0];
     },
-    async kill() {
+    kill: async () => {
       child.kill('SIGKILL');
       await exited;
     },

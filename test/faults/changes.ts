@@ -9,7 +9,8 @@ export async function prepareChanges(sandbox, ns, pick) {
   const { client } = sandbox;
   await sandbox.create(namespace(ns), queuePair(ns, 'main'));
   const made = new Map();
-  let spare;
+  const spare = localQueue(ns, 'spare', `${ns}-main`);
+  let spareExists = false;
   const oneOf = (choices) => choices[pick(choices.length)];
   const remove = (object) =>
     client.request('DELETE', pathOf(object), {
@@ -34,6 +35,11 @@ export async function prepareChanges(sandbox, ns, pick) {
     made.delete(name);
   }
 
+  async function toggleSpareQueue() {
+    await (spareExists ? remove(spare) : sandbox.create(spare));
+    spareExists = !spareExists;
+  }
+
   function edit([owner, part]) {
     if (part.kind === 'Pod') {
       const on = pick(2) === 0;
@@ -53,10 +59,7 @@ export async function prepareChanges(sandbox, ns, pick) {
   return async function change() {
     const name = `job-${pick(NAMES)}`;
     const roll = pick(20);
-    if (roll === 0)
-      spare = spare
-        ? void (await remove(spare))
-        : (await sandbox.create(localQueue(ns, 'spare', `${ns}-main`)))[0];
+    if (roll === 0) await toggleSpareQueue();
     else if (!made.has(name)) await create(name);
     else if (roll < 4) await drop(name);
     else if (roll < 8) await drop(name).then(() => create(name));

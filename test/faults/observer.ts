@@ -28,13 +28,13 @@ export async function observe(sandbox, { user, grace = 600, watchSeconds = 55, .
     row: (name) => stream.page.rows.find((row) => row.name === name),
     /** Every row that the client was ever sent. */
     everSent: () => [...sent('snapshot'), ...sent('delta')].flatMap(({ rows }) => rows),
-    async expectStale() {
+    expectStale: async () => {
       await expect.poll(() => status().state).toBe('stale');
       const { staleSince, now, problem } = status();
       expect(Date.parse(staleSince)).toBeLessThanOrEqual(Date.parse(now));
       expect(problem).toMatch(/\w/);
     },
-    async expectFresh() {
+    expectFresh: async () => {
       await expect.poll(status).toMatchObject({ state: 'live', staleSince: null, problem: null, gaps: [] });
       const fresh = await freshRows(sandbox, grace);
       await expect.poll(() => comparable(stream.page.rows)).toEqual(fresh);

@@ -1,6 +1,6 @@
 /** Stands between Gatehouse and the sandbox's API server, on loopback, and fails on request. */
 import { readFileSync } from 'node:fs';
-import { createServer } from 'node:http';
+import { createServer, type IncomingMessage } from 'node:http';
 import { Agent, request as httpsRequest } from 'node:https';
 import { buffer } from 'node:stream/consumers';
 import { LOOPBACK, close, listen } from '@/sandbox/loopback';
@@ -54,7 +54,7 @@ export async function startProxy(sandbox, user = 'admin') {
     const { pathname: path, searchParams: query } = new URL(request.url, sandbox.url);
     const { method, headers } = request;
     const upstream = () =>
-      new Promise((resolve, reject) => {
+      new Promise<IncomingMessage>((resolve, reject) => {
         const sent = httpsRequest(`${sandbox.url}${request.url}`, { method, headers, agent }, resolve);
         response.once('close', () => response.writableFinished || sent.destroy());
         sent.on('error', reject).end(body);
@@ -69,7 +69,7 @@ export async function startProxy(sandbox, user = 'admin') {
     return call;
   }
 
-  const server = createServer(async (request, response) => {
+  async function handle(request, response) {
     let call;
     try {
       call = callOf(request, response, await buffer(request));
@@ -80,7 +80,9 @@ export async function startProxy(sandbox, user = 'admin') {
     } catch {
       if (!call?.silent) response.destroy();
     }
-  });
+  }
+
+  const server = createServer((request, response) => void handle(request, response));
   const url = `http://${LOOPBACK}:${await listen(server)}`;
   const proxy = {
     url,
