@@ -28,6 +28,11 @@ test('without its server the page is stale and keeps its rows, then recovers una
 
   await context.setOffline(true);
   await expect(connection).toHaveText('Stale');
+  // Whether or not its code has loaded yet, asking for a dialog must not cost the rows.
+  await page.keyboard.press('?');
+  await expect(page.getByText(/Search the table|could not be loaded/)).toBeVisible();
+  await page.keyboard.press('Escape');
+  await expect(row('before')).toBeVisible();
   await context.setOffline(false);
   await expect(connection).toHaveText('Live');
 });
@@ -37,6 +42,15 @@ test("ages come from the server's clock", async ({ page, sandbox, gatehouse, ns 
   await page.clock.install({ time: new Date('2001-01-01') });
   await page.goto(`${gatehouse.url}/?namespace=${ns}`);
   await expect(jobsPage(page).row('young').locator('time')).toHaveText(/^[1-9]\d?s$/);
+});
+
+test('the history chart counts the jobs by state', async ({ page, sandbox, gatehouse, ns }) => {
+  await sandbox.create(job(ns, 'charted', { suspend: true }));
+  await page.goto(gatehouse.url);
+  await page.getByRole('button', { name: 'History' }).click();
+  const held = page.getByRole('dialog').getByRole('row').filter({ hasText: 'Held' });
+  await expect(held.getByRole('cell').last()).toHaveText(/^[1-9]/);
+  await expectAccessible(page);
 });
 
 test('rows keep their places under the pointer', async ({ page, sandbox, gatehouse, ns }) => {

@@ -1,9 +1,10 @@
 'use client';
 
-import { createContext, lazy, type ReactNode, Suspense, use, useMemo, useState } from 'react';
+import { createContext, type ReactNode, Suspense, use, useMemo, useState } from 'react';
+import { lazyPart } from '../ui/lazy-part';
 import type { FlowRequest } from './flow-request';
 
-const ActionDialog = lazy(() => import('./action-dialog'));
+const ActionDialog = lazyPart(() => import('./action-dialog'));
 
 interface ActionFlow {
   /** Opens the dialog that previews, confirms and applies the action, and follows it until the cluster shows it. */

@@ -77,6 +77,14 @@ export function PodsCell({ row: { pods, state } }: { row: Row }) {
   );
 }
 
+/** Of several names joined by commas, it shows the first and counts the rest. */
 export function IdentifierCell({ text }: { text: string | null }) {
-  return text ? <Name className="text-muted">{text}</Name> : <span className="text-faint">–</span>;
+  const [first, ...others] = text?.split(', ') ?? [];
+  if (!first) return <span className="text-faint">–</span>;
+  return (
+    <span className="flex min-w-0 items-center gap-1.5">
+      <Name className="text-muted">{first}</Name>
+      {others.length > 0 && <Badge title={others.join(', ')}>+{others.length}</Badge>}
+    </span>
+  );
 }

@@ -61,7 +61,15 @@ const identifier = (
 const COLUMNS: Column[] = [
   STATE,
   NAME,
-  { ...identifier('namespace', 'Namespace', 112), grow: 0.35 },
+  {
+    ...identifier('namespace', 'Namespace', 112),
+    grow: 0.35,
+    cell: ({ namespace }) => (
+      <span title={namespace} className="identifier truncate text-muted">
+        {namespace}
+      </span>
+    ),
+  },
   {
     id: 'kind',
     label: 'Kind',

@@ -1,11 +1,12 @@
 import { Command as CommandIcon } from 'lucide-react';
-import { lazy, Suspense, useEffect, useState } from 'react';
+import { Suspense, useEffect, useState } from 'react';
 import { IconButton } from '../ui/button';
+import { lazyPart } from '../ui/lazy-part';
 import { useKeys } from '../ui/use-keys';
 import type { Command } from './commands';
 
-const Palette = lazy(() => import('./palette'));
-const KeyHelp = lazy(() => import('./key-help'));
+const Palette = lazyPart(() => import('./palette'));
+const KeyHelp = lazyPart(() => import('./key-help'));
 
 /** `commands` are offered beside the built-in ones. */
 export function PaletteButton({ commands }: { commands: readonly Command[] }) {

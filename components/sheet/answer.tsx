@@ -37,7 +37,11 @@ export function Answer({
       <Facts>
         {row.holder && (
           <Fact label="Holder">
-            <span className="identifier">{row.holder}</span>
+            {row.holder.split(', ').map((holder) => (
+              <div key={holder} className="identifier leading-5">
+                {holder}
+              </div>
+            ))}
           </Fact>
         )}
         <Fact label="Since">

@@ -32,7 +32,11 @@ export function JobActions({ row }: { row: Row }) {
         {upFront.map((offer) => (
           <Button
             key={keyOf(offer)}
-            variant={offer.action === row.remedy && offer.action !== 'delete' ? 'primary' : 'default'}
+            variant={
+              offer.action === row.remedy && offer.action !== 'delete' && !(namesGate && offer.gate)
+                ? 'primary'
+                : 'default'
+            }
             disabled={offer.missingPermission !== null}
             onClick={() => start(offer)}
             className="max-w-full"

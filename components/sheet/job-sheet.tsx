@@ -1,7 +1,7 @@
 import { Tabs } from '@base-ui/react/tabs';
 import { FileText, Link2, SearchX, X } from 'lucide-react';
 import { parseAsStringLiteral, useQueryState } from 'nuqs';
-import { lazy, memo, Suspense, useEffect, useRef } from 'react';
+import { memo, Suspense, useEffect, useRef } from 'react';
 import type { JobDetail } from '@/model/api/detail';
 import type { Row } from '@/model/row';
 import { useJob } from '../live/hooks';
@@ -9,6 +9,7 @@ import { jobHref, withBase } from '../live/urls';
 import { IconButton } from '../ui/button';
 import { CopyButton, copyText } from '../ui/copy';
 import { EmptyState } from '../ui/empty-state';
+import { lazyPart } from '../ui/lazy-part';
 import { SkeletonRows } from '../ui/skeleton';
 import { Answer } from './answer';
 import { Evidence } from './evidence';
@@ -18,9 +19,9 @@ const TABS = ['verdict', 'events', 'yaml', 'logs'] as const;
 const TAB_LABELS = { verdict: 'Verdict', events: 'Events', yaml: 'YAML', logs: 'Logs' };
 const PANELS = {
   verdict: Evidence,
-  events: lazy(() => import('./events-tab')),
-  yaml: lazy(() => import('./yaml-tab')),
-  logs: lazy(() => import('./logs-tab')),
+  events: lazyPart(() => import('./events-tab')),
+  yaml: lazyPart(() => import('./yaml-tab')),
+  logs: lazyPart(() => import('./logs-tab')),
 };
 
 const linkTo = (row: Row) => location.origin + withBase(jobHref(row));

@@ -1,10 +1,12 @@
 import { clsx } from 'clsx';
 
-const TAIL = 8;
+/** The last word where it is short, else the last few characters. */
+const TAIL = /[-./][^-./]{3,10}$|.{6}$/;
+const NEVER_CUT = 12;
 
 /** An identifier that shortens in the middle, since the suffix tells names apart. */
 export function Name({ children: name, className }: { children: string; className?: string }) {
-  const cut = name.length > 2 * TAIL ? name.length - TAIL : name.length;
+  const cut = name.length > NEVER_CUT ? name.search(TAIL) : name.length;
   return (
     <span
       title={name}
