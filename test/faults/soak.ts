@@ -1,5 +1,4 @@
 /** Rounds of random changes under a random fault. After each, what a stream client holds must equal a fresh list. */
-import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
@@ -65,11 +64,19 @@ export async function soak({ sandbox, proxy, url, seed, goOn }) {
       rows: comparable(stream.page?.rows ?? []),
     });
     const expected = { state: 'live', gaps: [], total: fresh.length, rows: fresh };
-    while (!isDeepStrictEqual(held(), expected) && Date.now() < deadline) await sleep(50);
-    try {
-      assert.deepEqual(held(), expected);
-    } catch (error) {
-      throw new Error(`${context}: the client differs from a fresh list.`, { cause: error });
+    while (!isDeepStrictEqual(held(), expected)) {
+      if (stream.ended) throw new Error(`${context}: the stream ended. Did the server exit?`);
+      if (Date.now() > deadline) {
+        const only = (one, other) => ({
+          ...one,
+          rows: one.rows.filter((row) => !other.rows.some((its) => isDeepStrictEqual(row, its))),
+        });
+        const differences = { client: only(held(), expected), fresh: only(expected, held()) };
+        throw new Error(
+          `${context}: the client differs from a fresh list.\n${JSON.stringify(differences, null, 2)}`,
+        );
+      }
+      await sleep(50);
     }
     stream.events.length = 0;
   }
