@@ -102,7 +102,7 @@ function QueuesThatFit({ job }: { job: JobDetail }) {
   return fitting.map(({ name, clusterQueue }) => (
     <div key={name} className="flex min-h-6 items-center justify-between gap-2">
       <span className="min-w-0 wrap-anywhere text-muted">
-        Quota would fit in <span className="identifier text-fg">{name}</span>{' '}
+        It would fit in <span className="identifier text-fg">{name}</span>{' '}
         <span className="identifier text-faint">({clusterQueue})</span>
       </span>
       {canAct && (

@@ -63,7 +63,7 @@ export interface Timeline {
 export interface QueueChoice {
   name: string;
   clusterQueue: string;
-  /** Whether its quota could ever hold the job; `null` where that cannot be told. */
+  /** Whether it could ever admit the job; `null` where that cannot be told. */
   fits: boolean | null;
   /** Why it would not admit the job. */
   problem: string | null;

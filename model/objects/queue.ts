@@ -1,6 +1,7 @@
 import { exactQuantity, parseQuantity } from '../quantity';
 import { at, integer, isRecord, list, names, record, records, text, words, type Json } from './fields';
 import { conditionsOf, identity } from './metadata';
+import { labelsOf, taintsOf, tolerationsOf } from './placement';
 import type { AdmissionCheck, ClusterQueue, Cohort, LocalQueue, Quota, ResourceFlavor } from './types';
 
 function exact(quantity: unknown): string | undefined {
@@ -53,9 +54,24 @@ export const slimLocalQueue = (raw: Json, apiVersion: string): LocalQueue => ({
   clusterQueue: text(record(raw.spec).clusterQueue) ?? '',
 });
 
+/** An absent selector matches nothing, and an empty one everything. */
+function admittedNamespaces(selector: unknown): ClusterQueue['namespaces'] {
+  if (!isRecord(selector)) return [];
+  const [only, ...others] = [
+    ...Object.entries(record(selector.matchLabels)).map(([key, value]): Json => ({
+      key,
+      operator: 'In',
+      values: [value],
+    })),
+    ...records(selector.matchExpressions),
+  ];
+  if (!only) return 'all';
+  const byName = others.length === 0 && only.key === 'kubernetes.io/metadata.name' && only.operator === 'In';
+  return byName ? words(list(only.values)) : 'some';
+}
+
 export function slimClusterQueue(raw: Json, apiVersion: string): ClusterQueue {
   const spec = record(raw.spec);
-  const selector = spec.namespaceSelector;
   return {
     type: 'ClusterQueue',
     ...queueFields(raw, apiVersion, 'ClusterQueue'),
@@ -66,7 +82,7 @@ export function slimClusterQueue(raw: Json, apiVersion: string): ClusterQueue {
       ...words(list(spec.admissionChecks)),
       ...names(at(spec, 'admissionChecksStrategy', 'admissionChecks')),
     ],
-    namespaces: !isRecord(selector) ? 'none' : Object.keys(selector).length === 0 ? 'all' : 'some',
+    namespaces: admittedNamespaces(spec.namespaceSelector),
   };
 }
 
@@ -82,13 +98,9 @@ export function slimFlavor(raw: Json): ResourceFlavor {
   return {
     type: 'ResourceFlavor',
     ...identity(record(raw.metadata), 'ResourceFlavor'),
-    nodeLabels: Object.fromEntries(
-      Object.entries(record(spec.nodeLabels)).map(([key, value]) => [key, text(value) ?? '']),
-    ),
-    taints: records(spec.nodeTaints).map(
-      ({ key, value, effect }) =>
-        `${[text(key), text(value)].filter(Boolean).join('=')}:${text(effect) ?? ''}`,
-    ),
+    nodeLabels: labelsOf(spec.nodeLabels),
+    taints: taintsOf(spec.nodeTaints),
+    tolerations: tolerationsOf(spec.tolerations),
   };
 }
 

@@ -134,6 +134,22 @@ export interface AdmissionCheckState {
   at: number | undefined;
 }
 
+export interface Taint {
+  key: string;
+  value: string;
+  effect: string;
+}
+
+/** An empty key or effect matches any, and so does an `undefined` value. */
+export type Toleration = Omit<Taint, 'value'> & { value: string | undefined };
+
+/** What one pod set asks of its nodes. */
+export interface Placement {
+  tolerations: readonly Toleration[];
+  nodeSelector: Readonly<Record<string, string>>;
+  hasAffinity: boolean;
+}
+
 export interface Reservation {
   flavor: string;
   resources: Resources;
@@ -178,6 +194,7 @@ export interface Workload extends Meta {
   everEvictedByKueue: boolean;
   pastTimeLimit: boolean;
   podCount: number;
+  placements: readonly Placement[];
   requests: Resources;
   clusterQueue: string | undefined;
   reservations: readonly Reservation[];
@@ -220,8 +237,8 @@ export interface ClusterQueue extends Queue {
   strategy: string;
   quotas: readonly Quota[];
   checks: readonly string[];
-  /** `all` for `{}`, `none` if absent. */
-  namespaces: 'all' | 'some' | 'none';
+  /** The namespaces that it admits from. `some` where that depends on labels, which we do not read. */
+  namespaces: 'all' | 'some' | readonly string[];
 }
 
 export interface Cohort extends Meta {
@@ -233,7 +250,9 @@ export interface Cohort extends Meta {
 export interface ResourceFlavor extends Meta {
   type: 'ResourceFlavor';
   nodeLabels: Readonly<Record<string, string>>;
-  taints: readonly string[];
+  taints: readonly Taint[];
+  /** Kueue adds these to the Pods that it admits. */
+  tolerations: readonly Toleration[];
 }
 
 export interface AdmissionCheck extends Meta {

@@ -25,6 +25,7 @@ import {
   type Json,
 } from './fields';
 import { conditionsOf, controllerOf, identity, ownsSpecField, toWrite } from './metadata';
+import { placementsOf } from './placement';
 import { podRequests, totalRequests } from './requests';
 import type { Condition, HoldRecord, RequeueState, Reservation, Workload } from './types';
 
@@ -119,6 +120,7 @@ export function slimWorkload(raw: Json, apiVersion: string): Workload {
     ),
     pastTimeLimit: timeUsed >= timeLimit,
     podCount: podSets.reduce((sum, { count }) => sum + count, 0),
+    placements: placementsOf(podSets.map(({ podSpec }) => podSpec)),
     requests: totalRequests(podSets.map(({ podSpec, count }) => [podRequests(podSpec), count])),
     clusterQueue: word(admission.clusterQueue),
     reservations: reservationsOf(records(admission.podSetAssignments)),

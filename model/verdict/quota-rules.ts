@@ -75,12 +75,12 @@ export const totalAsked = ({ amount, earlier }: Cause) =>
 
 function describe(cause: Cause): string {
   const { type, resource = '', flavor, amount, largest = '' } = cause;
-  if (type === 'not-offered') return `it asks for ${resource}, which the queue does not offer`;
+  if (type === 'not-offered') return `asks for ${resource}, which is not offered`;
   if (type === 'too-large') {
-    return `it asks for ${humanQuantity(resource, totalAsked(cause))} ${resource}, and flavor ${flavor} gives at most ${humanQuantity(resource, largest)}`;
+    return `asks for ${humanQuantity(resource, totalAsked(cause))} ${resource}, above the ${humanQuantity(resource, largest)} possible in flavor ${flavor}`;
   }
   if (type === 'short')
-    return `it needs ${amount ? `${humanQuantity(resource, amount)} ` : ''}more ${resource} in flavor ${flavor}`;
+    return `needs ${amount ? `${humanQuantity(resource, amount)} ` : ''}more ${resource} in flavor ${flavor}`;
   return cause.text.replace(' <nil>}', '}');
 }
 
@@ -96,14 +96,15 @@ function fromMessage(subject: Subject, pending: Condition | undefined): Answer {
     found(subject.clusterQueue)?.quotas,
   );
   const detail = [...new Set(causes.map(describe))].join('; ');
-  if (outlook === 'never-fits') return answer(outlook, because(`Can never fit in ${queue}`, detail));
-  if (outlook === 'no-matching-flavor')
-    return answer(outlook, because(`No flavor of ${queue} suits it`, detail));
-  if (detail)
-    return answer(
-      'waiting-for-quota',
-      because(`Waits for ${makingRoom ? 'preemption' : 'room'} in ${queue}`, detail),
-    );
+  if (detail) {
+    const ending = {
+      'never-fits': 'so it can never fit in',
+      'no-matching-flavor': 'so it suits no flavor of',
+      waiting: makingRoom ? 'and waits for a preemption in' : 'and waits in',
+    };
+    const summary = `${detail.charAt(0).toUpperCase()}${detail.slice(1)}, ${ending[outlook]} ${queue}.`;
+    return answer(outlook === 'waiting' ? 'waiting-for-quota' : outlook, summary);
+  }
   if (QUEUE_MESSAGE.test(pending.message)) {
     return answer('waiting-for-quota', `Its queue works again, and Kueue has not tried it since.`);
   }

@@ -106,7 +106,8 @@ export function queuesView(all: readonly Judged[], settings: VisibleSettings, ku
       ({ object, line }) => ({
         ...line,
         nodeLabels: object?.nodeLabels ?? {},
-        taints: object?.taints ?? [],
+        taints:
+          object?.taints.map(({ key, value, effect }) => `${key}${value && `=${value}`}:${effect}`) ?? [],
       }),
     ),
     checks: inUse('AdmissionCheck', ({ checks }) => checks).map(({ object, line }) => ({

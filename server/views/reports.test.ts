@@ -126,6 +126,23 @@ test('queues: what a sibling has borrowed is not lendable', () => {
   });
 });
 
+test('a queue is said to fit only if its flavors and selector allow the job too', () => {
+  const cluster = recorded();
+  const fits = (queue) => named(reportsOn(cluster).evidence('too-big').queueChoices, queue).fits;
+  expect([fits('checked'), fits('spot'), fits('private')]).toEqual([true, false, null]);
+  const podSpec = cluster.workload('too-big').spec.podSets[0].template.spec;
+  const selectByName = (name) =>
+    (cluster.find('ClusterQueue', 'queues-private').spec.namespaceSelector = {
+      matchLabels: { 'kubernetes.io/metadata.name': name },
+    });
+  podSpec.tolerations = [{ key: 'spot', operator: 'Exists' }];
+  selectByName('queues');
+  expect([fits('spot'), fits('private')]).toEqual([true, true]);
+  podSpec.nodeSelector = { pool: 'reserved' };
+  selectByName('elsewhere');
+  expect([fits('spot'), fits('private')]).toEqual([false, false]);
+});
+
 test('a waiting job: its place, what it lacks and who has that', () => {
   const { all, entry, evidence } = reportsOn(recorded());
   expect(estimatePosition(entry('strict-second'), all)).toMatchObject({
