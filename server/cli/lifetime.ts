@@ -1,18 +1,26 @@
+import { format } from 'node:util';
 import { firstLine } from '@/model/errors';
 import type { Pages } from '../http/pages';
+import { createLog } from '../log';
 import type { Running } from './serve';
 
 /** Leaves the first moments after the lists to whoever is already waiting on the API. */
 const WARM_UP_DELAY_MS = 300;
+
+/** In a Pod both outputs become one log, in which Next's lines must be JSON too. */
+function logConsoleAsJson(): void {
+  const log = createLog();
+  console.log = (...parts: unknown[]) => log.info(format(...parts));
+  console.warn = (...parts: unknown[]) => log.warn(format(...parts));
+  console.error = (...parts: unknown[]) => log.error(format(...parts));
+}
 
 /** Announces the server, and keeps the process alive until a signal or a fault. */
 export function runUntilSignal(running: Running, pages: Pages, afterStop?: () => Promise<void>): void {
   // Next adds handlers that log and carry on, which would leave a dead controller looking healthy.
   for (const event of ['uncaughtException', 'unhandledRejection'] as const) {
     process.on(event, (error: unknown) => {
-      console.error(
-        JSON.stringify({ level: 'fatal', msg: firstLine(error), stack: (error as Error | undefined)?.stack }),
-      );
+      createLog().fatal({ stack: (error as Error | undefined)?.stack }, firstLine(error));
       process.exit(1);
     });
   }
@@ -28,10 +36,7 @@ export function runUntilSignal(running: Running, pages: Pages, afterStop?: () =>
         .then(() => process.exit(0));
     });
   }
-  const announcement = `Gatehouse is at ${running.url}`;
-  // In a Pod both outputs become one log, in which every line must be JSON.
-  console.log(
-    process.env.KUBERNETES_SERVICE_HOST ? JSON.stringify({ level: 'info', msg: announcement }) : announcement,
-  );
+  if (process.env.KUBERNETES_SERVICE_HOST) logConsoleAsJson();
+  console.log(`Gatehouse is at ${running.url}`);
   void running.source.ready.then(() => setTimeout(() => void pages.warmUp(), WARM_UP_DELAY_MS));
 }

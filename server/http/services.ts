@@ -1,5 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Status } from '@/model/api/stream';
+import { isKnownKind } from '@/model/resources';
 import { iso, isoOrNull } from '@/model/wording';
 import type { Actions } from '../actions/actions';
 import type { Authenticator, Principal } from '../auth/authenticator';
@@ -49,7 +50,10 @@ export function statusFor(
     source: source.name,
     kubernetesVersion: kubernetesVersion ?? null,
     kueue: kueue ?? null,
-    gaps: viewer.unrestricted ? gaps : gaps.filter(({ cause }) => cause !== 'absent'),
+    // Any other kind was learnt from some tenant's objects.
+    gaps: viewer.unrestricted
+      ? gaps
+      : gaps.filter(({ kind, cause }) => cause !== 'absent' && isKnownKind(kind)),
     controller: reports.controller(),
     readOnly: actions === undefined,
     user,

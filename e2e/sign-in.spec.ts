@@ -1,0 +1,96 @@
+import { randomBytes } from 'node:crypto';
+import { readFile } from 'node:fs/promises';
+import { job, namespace } from '@/sandbox/samples';
+import { allow, serviceAccountToken } from '@/test/deployment/roles';
+import { expect, expectAccessible } from './fixtures';
+import { signInAtProvider, signInWithToken, test } from './ingress-fixtures';
+import { jobsPage } from './jobs-page';
+
+test('a token shows one namespace, says what is not allowed, and appears in no URL', async ({
+  page,
+  sandbox,
+  ingress,
+  ns,
+}) => {
+  const { row, open, names, sheet } = jobsPage(page);
+  await sandbox.create(
+    { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { namespace: ns, name: 'reader' } },
+    allow(`system:serviceaccount:${ns}:reader`, ns, undefined, ['get', 'list']),
+    job(ns, 'mine', { suspend: true }),
+    namespace(`${ns}-other`),
+    job(`${ns}-other`, 'theirs', { suspend: true }),
+  );
+  const token = await serviceAccountToken(sandbox, ns, 'reader');
+  const { url, accessLog } = await ingress({ flags: ['--auth=token'] });
+  await page.goto(`${url}?sort=name`);
+  await signInWithToken(page, 'mistyped');
+  await expect(page.getByRole('alert')).toContainText('does not accept this token');
+  await expectAccessible(page);
+  await signInWithToken(page, token);
+  await expect(row('mine')).toBeVisible();
+  expect([page.url(), await names()]).toEqual([`${url}?sort=name`, ['mine']]);
+  expect(await page.evaluate(() => document.cookie)).toBe('');
+
+  await open('mine');
+  await expect(sheet.getByRole('button', { name: 'Resume job' })).toBeDisabled();
+  await expect(sheet).toContainText(`patch jobs.batch in ${ns}`);
+  await page.getByRole('button', { name: 'Sign out' }).click();
+  await expect(page.getByLabel('Token')).toBeVisible();
+  expect(await readFile(accessLog, 'utf8')).not.toContain(token);
+});
+
+test('a provider signs in, the session outlives its tokens, and its end is one prompt and then silence', async ({
+  page,
+  sandbox,
+  ingress,
+  ns,
+}) => {
+  const { row, open, answer, confirm, connection } = jobsPage(page);
+  const ann = { email: 'ann@example.com', groups: [ns] };
+  const accounts = { ann };
+  await sandbox.create(allow({ group: `oidc:${ns}` }, ns), job(ns, 'train', { suspend: true }));
+  const { url, provider } = await ingress({ accounts, tokenSeconds: 2 });
+  await page.clock.install();
+  await page.goto(`${url}?namespace=${ns}`);
+  await signInAtProvider(page, 'ann');
+  await expect(page.getByText('oidc:ann@example.com')).toBeVisible();
+  await expect.poll(() => provider.counts.refreshes).toBeGreaterThan(0);
+  await open('train');
+  await answer.getByRole('button', { name: 'Resume job' }).click();
+  await confirm('Resume job', `Resume ${ns}/train`);
+  await expect(row('train')).toContainText('Running');
+
+  delete accounts.ann;
+  const prompt = page.getByRole('alert').filter({ hasText: 'Your session has ended' });
+  await expect(prompt).toHaveCount(1);
+  const sent = [];
+  page.on('request', (request) => request.url().includes('/api/') && sent.push(request.url()));
+  await page.clock.runFor(120_000);
+  await expectAccessible(page);
+  expect(sent).toEqual([]);
+
+  accounts.ann = ann;
+  const wasAt = page.url();
+  await prompt.getByRole('link', { name: 'Sign in' }).click();
+  await expect(connection).toHaveText('Live');
+  expect(page.url()).toBe(wasAt);
+  await page.getByRole('button', { name: 'Sign out' }).click();
+  await expect(page.getByRole('heading', { name: 'Signed out' })).toBeVisible();
+  await expectAccessible(page);
+});
+
+test('a user with a thousand groups and no rights is told so', async ({ page, ingress }) => {
+  const groups = Array.from({ length: 1000 }, () => randomBytes(16).toString('hex'));
+  const directives = 'proxy_buffer_size 64k; proxy_buffers 4 64k; large_client_header_buffers 4 64k;';
+  const { url } = await ingress({
+    accounts: { bo: { email: 'bo@example.com', groups } },
+    directives,
+  });
+  await page.goto(url);
+  await signInAtProvider(page, 'stranger');
+  await expect(page.getByRole('alert')).toContainText('no <b>such</b> account');
+  await expectAccessible(page);
+  await page.getByRole('link', { name: 'Try again' }).click();
+  await signInAtProvider(page, 'bo');
+  await expect(page.getByText('You may not see any jobs')).toBeVisible();
+});

@@ -1,0 +1,225 @@
+import { writeFileSync } from 'node:fs';
+import { request } from 'node:https';
+import { once } from 'node:events';
+import { join } from 'node:path';
+import { json } from 'node:stream/consumers';
+import { loadAll } from 'js-yaml';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { version } from '@/package.json';
+import { job, namespace, openCrd, queuePair, workloadFor } from '@/sandbox/samples';
+import { startSandbox } from '@/sandbox/sandbox';
+import { isAllowed } from '@/server/kube/access-review';
+import { install, render, runContainer, uninstall } from './deployment/chart';
+import { lacking } from './deployment/programs';
+import { allow } from './deployment/roles';
+import { visitor } from './deployment/visitor';
+import { gatehouse as cli } from './support/cli';
+import { asOperator } from './support/cluster';
+
+const withHelm = describe.skipIf(lacking('helm'));
+const GATES = [
+  { name: 'example.com/scan', protected: true, runbook: 'https://example.com/scan' },
+  { name: 'example.com/review', protected: true },
+  { name: 'example.com/data-*', owner: 'Data: "platform"' },
+];
+const OIDC = { mode: 'oidc', oidc: { issuer: 'https://example.com', clientId: 'gatehouse' } };
+const find = (objects, kind) => objects.find((object) => object.kind === kind);
+const rulesOf = (objects) =>
+  objects
+    .filter(({ kind, metadata }) => kind.endsWith('Role') && !/-(viewer|operator)$/.test(metadata.name))
+    .flatMap(({ rules }) => rules);
+
+withHelm('rendered', () => {
+  test.each([
+    [{ auth: { mode: 'none' } }, /auth\/mode|auth\.mode/],
+    [{ auth: { mode: 'oidc' } }, /needs auth.oidc.issuer/],
+    [{ auth: { mode: 'proxy' } }, /needs auth.proxy.trusted/],
+    [{ ownerKinds: { 'ray.io': ['*'] } }, /ownerKinds/],
+    [{ gates: [{ name: 'kueue.x-k8s.io/admission', protected: true }] }, /gates/],
+    [{ ingress: { enabled: true } }, /needs ingress.host/],
+    [{ replicaCount: 3 }, /replicaCount/],
+  ])('%j is refused', async (values, message) => {
+    await expect(render(values)).rejects.toMatchObject({ stderr: expect.stringMatching(message) });
+  });
+
+  test('each mode gets only the verbs that it needs, and never a wildcard', async () => {
+    const writes = async (values) => {
+      const rules = rulesOf(await render(values));
+      expect(JSON.stringify(rules)).not.toContain('*');
+      const granted = rules.flatMap(({ verbs, resources }) =>
+        verbs.flatMap((verb) => resources.map((resource) => `${verb} ${resource}`)),
+      );
+      return granted.filter((right) => !/^(get|list|watch) /.test(right)).sort();
+    };
+    expect(await writes({ readOnly: true })).toEqual(['create subjectaccessreviews', 'create tokenreviews']);
+    expect(await writes({ auth: OIDC, controller: { enabled: false } })).toEqual([
+      'create events',
+      'create subjectaccessreviews',
+      'impersonate groups',
+      'impersonate users',
+    ]);
+    expect(await writes({})).toEqual([
+      'create events',
+      'create leases',
+      'create subjectaccessreviews',
+      'create tokenreviews',
+      'patch leases',
+      'patch workloads',
+      'patch workloads/status',
+    ]);
+  });
+
+  test('cert-manager, the Ingress and the ServiceMonitor refer to what the chart makes', async () => {
+    const objects = await render({
+      auth: OIDC,
+      basePath: '/gatehouse/',
+      ingress: { enabled: true, host: 'example.com', tlsSecret: 'tls' },
+      webhook: { certManager: { enabled: true } },
+      metrics: { serviceMonitor: { enabled: true }, prometheusRule: { enabled: true } },
+    });
+    const { containers, volumes } = find(objects, 'Deployment').spec.template.spec;
+    const certificate = find(objects, 'Certificate');
+    const { metadata, webhooks } = find(objects, 'MutatingWebhookConfiguration');
+    const { service } = webhooks[0].clientConfig;
+    expect(containers[0]).toMatchObject({
+      image: `gatehouse:${version}`,
+      args: expect.arrayContaining(['--public-url=https://example.com']),
+    });
+    expect(volumes).toContainEqual({ name: 'webhook', secret: { secretName: certificate.spec.secretName } });
+    expect(certificate.spec).toMatchObject({
+      dnsNames: [`${service.name}.${service.namespace}.svc`],
+      issuerRef: { name: find(objects, 'Issuer').metadata.name },
+    });
+    expect(metadata.annotations['cert-manager.io/inject-ca-from']).toBe(
+      `default/${certificate.metadata.name}`,
+    );
+    expect(find(objects, 'Ingress').spec.rules[0].http.paths[0].path).toBe('/gatehouse');
+    const scraped = objects.find((object) => object.metadata.name === 'gatehouse-metrics');
+    expect(scraped.metadata.labels).toMatchObject(find(objects, 'ServiceMonitor').spec.selector.matchLabels);
+    expect(find(objects, 'PrometheusRule').spec.groups[0].rules.length).toBeGreaterThan(0);
+  });
+});
+
+withHelm('installed', () => {
+  let sandbox;
+  const operator = asOperator(() => sandbox);
+  const secretsIn = async (name) =>
+    (await operator.list('v1', 'Secret', name))
+      .filter(({ type }) => !type.startsWith('helm'))
+      .map(({ data }) => data);
+
+  async function start(name, values) {
+    await install(sandbox, name, values);
+    const container = await runContainer(sandbox, name);
+    onTestFinished(async () => {
+      await container.stop();
+      await uninstall(sandbox, name);
+    });
+    return container;
+  }
+
+  beforeAll(async () => {
+    sandbox = await startSandbox({ users: [{ name: 'ann' }] });
+    await sandbox.create(openCrd('jobset.x-k8s.io/v1alpha2', 'JobSet', 'Namespaced'));
+    for (const name of ['team', 'other']) await sandbox.create(namespace(name), queuePair(name, 'main'));
+    // Gatehouse's Pods must pass the strictest Pod Security Standard.
+    await sandbox.create(namespace('tools', { 'pod-security.kubernetes.io/enforce': 'restricted' }));
+  });
+  afterAll(() => sandbox?.stop());
+
+  test('the gate policy is what `gatehouse policy` prints', async () => {
+    const objects = await render({ gates: GATES });
+    const config = join(sandbox.dir, 'gates.yaml');
+    writeFileSync(config, find(objects, 'ConfigMap').data['gates.yaml']);
+    const printed = loadAll((await cli(['policy', '--config', config])).stdout);
+    expect(printed).toHaveLength(2);
+    expect(objects.filter(({ kind }) => kind.startsWith('ValidatingAdmissionPolicy'))).toEqual(printed);
+  });
+
+  test("the defaults sign in, act, enforce the label and answer the webhook with the chart's own account", async () => {
+    const values = {
+      gates: GATES,
+      basePath: '/gh',
+      metrics: { enabled: true },
+      ingress: { enabled: true, host: 'example.com' },
+    };
+    const { url, ports, client, output } = await start('tools', values);
+    const [, binding] = allow('ann', 'team');
+    await sandbox.create({
+      ...binding,
+      roleRef: { ...binding.roleRef, kind: 'ClusterRole', name: 'gatehouse.tools-operator' },
+    });
+    await expect.poll(async () => (await operator.list('v1', 'Pod', 'tools')).length).toBe(2);
+    const [train] = await sandbox.create(job('team', 'train', { queue: 'main' }), job('other', 'hidden'));
+    const ann = visitor(url);
+    expect((await ann.get('/jobs')).status).toBe(401);
+    await ann.submit('/auth/sign-in', { token: sandbox.tokenOf('ann') });
+    await expect.poll(() => ann.get('/jobs')).toMatchObject({ rows: [{ name: 'train', state: 'running' }] });
+    await expect
+      .poll(() => ann.get('/status'))
+      .toMatchObject({ state: 'live', gaps: [], controller: 'active' });
+    expect((await ann.act('hold', train)).outcome).toBe('applied');
+    await expect.poll(() => ann.get('/jobs/team/Job/train')).toMatchObject({ reason: 'held-by-label' });
+    expect((await operator.eventsOn(train)).map(({ reason }) => reason)).toContain('Hold');
+    expect(
+      await isAllowed(client, { verb: 'patch', group: 'batch', resource: 'jobs', namespace: 'team' }),
+    ).toBe(false);
+    expect(await (await fetch(`http://127.0.0.1:${ports.metrics}/metrics`)).text()).toContain(
+      'reason="held-by-label"} 1',
+    );
+
+    const jobSet = await operator.create({
+      apiVersion: 'jobset.x-k8s.io/v1alpha2',
+      kind: 'JobSet',
+      metadata: { namespace: 'team', name: 'set', labels: { 'kueue.x-k8s.io/active': 'false' } },
+    });
+    const { webhooks } = await sandbox.client.get(
+      '/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/gatehouse.tools',
+    );
+    expect(webhooks).toMatchObject([{ failurePolicy: 'Ignore', timeoutSeconds: 5, sideEffects: 'None' }]);
+    const { service, caBundle } = webhooks[0].clientConfig;
+    // The sandbox has no Service network, so this calls the webhook as the API server would.
+    const call = request(`https://127.0.0.1:${ports.webhook}${service.path}`, {
+      method: 'POST',
+      ca: Buffer.from(caBundle, 'base64'),
+      servername: `${service.name}.${service.namespace}.svc`,
+      headers: { 'Content-Type': 'application/json' },
+    }).end(
+      JSON.stringify({
+        request: { uid: '1', operation: 'CREATE', object: workloadFor(jobSet, { queue: 'main' }) },
+      }),
+    );
+    const { response } = await json((await once(call, 'response'))[0]);
+    expect(JSON.parse(atob(response.patch))).toContainEqual(
+      expect.objectContaining({ path: '/spec/active', value: false }),
+    );
+
+    const secrets = await secretsIn('tools');
+    await install(sandbox, 'tools', { ...values, replicas: 3 });
+    expect([secrets.length, await secretsIn('tools')]).toEqual([2, secrets]);
+    const lines = output()
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line));
+    expect(lines.filter(({ level }) => level !== 'info')).toEqual([]);
+    expect(output()).not.toContain(sandbox.tokenOf('ann'));
+  });
+
+  test('behind a proxy and in one namespace, it can impersonate only the named groups', async () => {
+    const auth = { mode: 'proxy', onlyGroups: ['proxy:ml'], proxy: { trusted: ['127.0.0.1'] } };
+    const { url, client } = await start('scoped', { namespaces: ['team'], auth });
+    await sandbox.create(allow({ group: 'proxy:ml' }));
+    const [plain] = await sandbox.create(job('team', 'plain'), job('other', 'unwatched'));
+    const bo = visitor(url, { 'X-Forwarded-User': 'bo', 'X-Forwarded-Groups': 'ml,unlisted' });
+    await expect.poll(bo.names).toContain('plain');
+    expect(Object.keys((await bo.get('/jobs')).facets.namespace)).toEqual(['team']);
+    await expect.poll(() => bo.get('/status')).toMatchObject({ gaps: [], controller: 'active' });
+    expect((await bo.act('hold', plain)).outcome).toBe('applied');
+    expect(
+      await isAllowed(client, { verb: 'list', group: 'batch', resource: 'jobs', namespace: 'other' }),
+    ).toBe(false);
+    expect(
+      await isAllowed(client, { verb: 'impersonate', group: '', resource: 'groups', name: 'system:masters' }),
+    ).toBe(false);
+  });
+});

@@ -1,0 +1,88 @@
+import { mkdir, mkdtemp, readdir, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { startSandbox } from '@/sandbox/sandbox';
+import { CHECKOUT, buildImage } from './deployment/dockerfile';
+import { startProcess } from './deployment/process';
+import { run } from './deployment/programs';
+import { bearer, visitor } from './deployment/visitor';
+
+let dir;
+beforeAll(async () => void (dir = await mkdtemp(join(tmpdir(), 'gatehouse-package-'))));
+afterAll(() => rm(dir, { recursive: true, force: true }));
+
+async function start(...call) {
+  const started = await startProcess(...call);
+  onTestFinished(() => started.stop());
+  return started;
+}
+
+/** The page renders, and every script and stylesheet that it names is served. */
+async function expectPage(url) {
+  const html = await (await fetch(url)).text();
+  expect(html).toContain('<title>Gatehouse</title>');
+  const assets = new Set(html.match(/(?<=(src|href)=")[^"]*\/_next\/[^"]+/g));
+  expect(assets.size).toBeGreaterThan(2);
+  for (const asset of assets)
+    expect([asset, (await fetch(new URL(asset, url))).status]).toEqual([asset, 200]);
+}
+
+describe('the tarball, installed outside the checkout', () => {
+  let bin;
+  beforeAll(async () => {
+    const packed = await run('npm', ['pack', '--ignore-scripts', '--pack-destination', dir], {
+      cwd: CHECKOUT,
+    });
+    const prefix = join(dir, 'prefix');
+    await run(
+      'npm',
+      ['install', '--global', '--offline', '--prefix', prefix, join(dir, packed.stdout.trim())],
+      { cwd: dir },
+    );
+    bin = join(prefix, 'bin', 'gatehouse');
+  });
+
+  test('serves under a sub-path', async () => {
+    const snapshot = join(CHECKOUT, 'test/fixtures/cluster.json');
+    const { url } = await start(
+      bin,
+      ['serve', '--port', '0', '--base-path', '/a/b', '--snapshot', snapshot],
+      { cwd: dir },
+    );
+    await expectPage(url);
+    expect((await visitor(url).get('/jobs')).total).toBeGreaterThan(0);
+  });
+
+  test('runs the demo on a live cluster', async () => {
+    const { url } = await start(bin, ['demo', '--port', '0', '--no-open'], { cwd: dir });
+    await expectPage(url);
+    await expect.poll(() => visitor(url).get('/status')).toMatchObject({ state: 'live' });
+    await expect.poll(async () => (await visitor(url).get('/jobs?state=running')).total).toBeGreaterThan(0);
+  });
+});
+
+// Building from source takes an install and a build of its own, so only CI does.
+test("the image's steps give a server that asks for sign-in and writes only to its temporary folder", async () => {
+  const { base, user, cwd, env, command } = await buildImage(join(dir, 'image'), process.env.CI === 'true');
+  expect([base, user]).toEqual([expect.stringMatching(/^node:24/), expect.stringMatching(/^[1-9]/)]);
+  const sandbox = await startSandbox({ kueue: false, controllers: false });
+  onTestFinished(() => sandbox.stop());
+  const TMPDIR = join(dir, 'tmp');
+  await mkdir(TMPDIR);
+  const listing = async () => (await run('ls', ['-lAR', cwd], { maxBuffer: 2 ** 26 })).stdout;
+  const before = await listing();
+  const local = {
+    PATH: process.env.PATH,
+    TMPDIR,
+    KUBECONFIG: sandbox.kubeconfig,
+    GATEHOUSE_HOST: '127.0.0.1',
+    GATEHOUSE_PORT: '0',
+  };
+  const server = await start(command[0], command.slice(1), { cwd, env: { ...env, ...local } });
+  await expectPage(server.url);
+  expect((await visitor(server.url).get('/jobs')).status).toBe(401);
+  await expect.poll(visitor(server.url, bearer(sandbox.tokenOf('admin'))).names).toEqual([]);
+  expect(await server.stop()).toBe(0);
+  expect([await listing(), await readdir(TMPDIR)]).toEqual([before, []]);
+}, 600_000);

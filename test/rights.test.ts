@@ -1,0 +1,294 @@
+import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
+import {
+  clusterQueue,
+  flavor,
+  job,
+  localQueue,
+  namespace,
+  openCrd,
+  pod,
+  queuePair,
+  resourceGroup,
+  workloadFor,
+} from '@/sandbox/samples';
+import { startSandbox } from '@/sandbox/sandbox';
+import { ROUTES } from '@/server/http/routes';
+import { TENANT_RESOURCES, allow, serviceAccountToken } from './deployment/roles';
+import { bearer, visitor } from './deployment/visitor';
+import { asOperator } from './support/cluster';
+import { startGatehouse, targetOf } from './support/gatehouse';
+
+/** Every name of the other tenant holds this word. */
+const OTHER = 'zebra';
+const SINGLE_KINDS = ['jobs', 'pods', 'workloads', 'localqueues', 'events'];
+const USERS = ['tenant', 'nobody', 'idle', 'reader', 'leaver', ...SINGLE_KINDS.map((kind) => `no-${kind}`)];
+
+let sandbox, gatehouse, own, others, ownPod, otherPod, otherUids;
+const operator = asOperator(() => sandbox);
+const as = (user) => visitor(gatehouse.url, bearer(sandbox.tokenOf(user)));
+
+beforeAll(async () => {
+  sandbox = await startSandbox({ users: USERS.map((name) => ({ name, groups: [`${name}-team`] })) });
+  await sandbox.create(
+    openCrd('example.com/v1', 'Trial', 'Namespaced'),
+    ...['own', OTHER, 'vacant'].map((name) => namespace(name)),
+    flavor('common'),
+    clusterQueue('common', { resourceGroups: [resourceGroup({ common: { cpu: 3, memory: '1Ti' } })] }),
+    localQueue('own', 'main', 'common'),
+    localQueue(OTHER, `${OTHER}-queue`, 'common'),
+    queuePair(OTHER, `${OTHER}-private`),
+    allow({ group: 'tenant-team' }, 'own'),
+    allow('idle', 'vacant'),
+    allow('reader', 'own', TENANT_RESOURCES, ['get', 'list']),
+    ...SINGLE_KINDS.map((kind) =>
+      allow(
+        `no-${kind}`,
+        'own',
+        TENANT_RESOURCES.filter((name) => !name.startsWith(kind)),
+      ),
+    ),
+  );
+  gatehouse = await startGatehouse({ kubeconfig: sandbox.kubeconfig, auth: 'token' });
+  const expectRow = (object, fields) =>
+    vi.waitFor(async () => expect(await as('admin').get(pathTo(object))).toMatchObject(fields), 60_000);
+  const add = async (object, fields) => {
+    const stored = await operator.create(object);
+    await expectRow(stored, fields);
+    return stored;
+  };
+  const queue = `${OTHER}-queue`;
+  others = {
+    running: await add(job(OTHER, `${OTHER}-running`, { queue, log: `${OTHER} says` }), { state: 'running' }),
+    gated: await add(job(OTHER, `${OTHER}-gated`, { queue, gates: [`${OTHER}.example.com/gate`] }), {
+      idle: true,
+    }),
+    external: await add(job(OTHER, `${OTHER}-external`, { managedBy: `${OTHER}.example.com/controller` }), {
+      kind: 'Job',
+    }),
+    pod: await add(pod(OTHER, `${OTHER}-pod`, { gates: ['example.com/shared'] }), { state: 'held' }),
+  };
+  own = { running: await add(job('own', 'running', { queue: 'main', log: 'mine' }), { state: 'running' }) };
+  others.waiting = await add(job(OTHER, `${OTHER}-waiting`, { queue }), { reason: 'waiting-for-quota' });
+  own.waiting = await add(job('own', 'waiting', { queue: 'main' }), { reason: 'waiting-for-quota' });
+  own.gated = await add(job('own', 'gated', { gates: ['example.com/shared'] }), {
+    reason: 'scheduling-gated',
+  });
+  const trial = await operator.create({
+    apiVersion: 'example.com/v1',
+    kind: 'Trial',
+    metadata: { namespace: OTHER, name: `${OTHER}-trial` },
+  });
+  await sandbox.create(workloadFor(trial, { queue }));
+  await expectRow(trial, { state: 'waiting' });
+  [ownPod] = await operator.podsOf(own.running);
+  [otherPod] = await operator.podsOf(others.running);
+  const objects = [...Object.values(others), trial, otherPod, ...(await operator.workloads(OTHER))];
+  otherUids = objects.map(({ metadata }) => metadata.uid);
+});
+
+afterAll(async () => {
+  await gatehouse?.stop();
+  await sandbox?.stop();
+});
+
+const leaksIn = (text) => [OTHER, 'Trial', ...otherUids].filter((secret) => text.includes(secret));
+const pathTo = ({ kind, metadata }) => `/jobs/${metadata.namespace}/${kind}/${metadata.name}`;
+const JOB = '/jobs/{namespace}/{kind}/{name}';
+const aboutJob = (suffix, which = 'running') => ({
+  path: () => `${pathTo(own[which])}${suffix(ownPod)}`,
+  foreign: () => `${pathTo(others[which])}${suffix(otherPod)}`,
+});
+
+/**
+ * Per route: a request that the tenant may make, and what it must answer. The administrator's answer to the same
+ * request must name the other tenant, so that the check can fail. Exceptions: `foreign` is the same request for
+ * the other tenant's job, and `namesNobody` marks an answer that need not name one.
+ */
+const CASES = {
+  '/status': {
+    path: () => '/status',
+    namesNobody: true,
+    answer: { user: 'tenant', access: 'some', gaps: [] },
+  },
+  '/stream': {
+    path: () =>
+      '/stream?once=true&views=overview,gates,owners,queues&by=namespace&queueJobs=common&job=own/Job/waiting',
+  },
+  '/jobs': { path: () => '/jobs', answer: { total: 3, facets: { namespace: { own: 3 }, kind: { Job: 3 } } } },
+  [JOB]: { ...aboutJob(() => '', 'waiting'), answer: { reason: 'waiting-for-quota' } },
+  [`${JOB}/offers`]: aboutJob(() => '/offers'),
+  [`${JOB}/position`]: {
+    ...aboutJob(() => '/position', 'waiting'),
+    answer: { position: 1, ahead: [], holders: [{ name: 'running' }] },
+  },
+  [`${JOB}/events`]: aboutJob(() => '/events'),
+  [`${JOB}/manifests`]: aboutJob(() => '/manifests'),
+  [`${JOB}/logs`]: aboutJob(({ metadata }) => `/logs?pod=${metadata.name}`),
+  '/targets': { path: () => '/targets', answer: { targets: { length: 3 } } },
+  '/export': { path: () => '/export?format=csv' },
+  '/groups': { path: () => '/groups?by=owner', answer: { groupTotal: 1, groups: [{ total: 3 }] } },
+  '/overview': { path: () => '/overview', namesNobody: true, answer: { idle: [] } },
+  '/gates': { path: () => '/gates' },
+  '/owners': { path: () => '/owners' },
+  '/queues': {
+    path: () => '/queues',
+    answer: { clusterQueues: [], flavors: [], localQueues: [{ name: 'main' }], idle: [] },
+  },
+  '/queues/{clusterQueue}': { path: () => '/queues/common', answer: { waitingTotal: 1, runningTotal: 1 } },
+  '/actions': {
+    path: () => '/actions',
+    namesNobody: true,
+    body: () => ({
+      action: 'release-gate',
+      gate: 'example.com/shared',
+      dryRun: true,
+      targets: [targetOf(own.gated)],
+    }),
+    answer: { results: [{ outcome: 'previewed', changes: { length: 1 } }] },
+  },
+};
+
+describe.each(ROUTES)('$method $path', ({ method, path: route }) => {
+  const { path, foreign, body, answer = {}, namesNobody } = CASES[route] ?? {};
+  async function call(who, target = path()) {
+    const response = await (method === 'POST' ? who.post(body()) : who.send(`/api/v1${target}`));
+    const text = await response.text();
+    const isJson = response.headers.get('content-type').includes('json');
+    return { status: response.status, text, json: isJson ? JSON.parse(text) : {} };
+  }
+
+  test('needs sign-in, and gives nothing of another tenant', async () => {
+    expect(CASES, 'Add a case for the new route').toHaveProperty([route]);
+    expect((await call(visitor(gatehouse.url))).status).toBe(401);
+    expect(await call(as('tenant'))).toMatchObject({ status: 200, json: answer });
+    for (const user of USERS) {
+      const { status, text } = await call(as(user));
+      expect({ user, status, leaks: leaksIn(text) }).toEqual({
+        user,
+        status: expect.toBeOneOf([200, 403, 404]),
+        leaks: [],
+      });
+    }
+  });
+
+  if (!namesNobody && !foreign)
+    test('does give it to an administrator', async () => {
+      expect(leaksIn((await call(as('admin'))).text)).not.toEqual([]);
+    });
+
+  if (foreign)
+    test("answers for another tenant's job as for one that does not exist", async () => {
+      expect((await call(as('admin'), foreign())).status).toBe(200);
+      const absent = await call(as('tenant'), foreign().replace(`/${OTHER}-`, '/absent-'));
+      expect(absent.status).toBe(404);
+      expect(await call(as('tenant'), foreign())).toEqual(absent);
+    });
+});
+
+test("the chart counts only the tenant's jobs", async () => {
+  const newest = async (user) =>
+    Object.values((await as(user).get('/overview')).history.at(-1).states).reduce((a, b) => a + b);
+  await expect.poll(() => newest('admin')).toBe(9);
+  expect([await newest('tenant'), await newest('nobody')]).toEqual([3, 0]);
+});
+
+test("no action touches another tenant's objects, or tells whether they exist", async () => {
+  const specs = [
+    ...['hold', 'resume', 'deactivate', 'reactivate', 'delete', 'stop-queue', 'resume-queue'].map(
+      (action) => ({ action }),
+    ),
+    { action: 'release-gate', gate: 'example.com/shared' },
+    { action: 'move-queue', queue: 'main' },
+    { action: 'set-priority', priorityClass: 'high' },
+    { action: 'recreate', managedBy: 'example.com/other' },
+  ];
+  const queues = [
+    { kind: 'LocalQueue', metadata: { namespace: OTHER, name: `${OTHER}-queue` } },
+    { kind: 'ClusterQueue', metadata: { namespace: '', name: 'common' } },
+  ];
+  for (const { action, ...more } of specs) {
+    for (const object of action.endsWith('-queue') && !more.queue ? queues : [others.running, others.pod]) {
+      const absent = { ...object, metadata: { ...object.metadata, name: 'absent' } };
+      const { outcome, message } = await as('tenant').act(action, absent, more);
+      expect(outcome).toBe('forbidden');
+      expect(await as('tenant').act(action, object, more)).toMatchObject({ outcome, message, changes: [] });
+    }
+  }
+});
+
+test("a write is the user's own, and a button says which right is missing", async () => {
+  expect(await as('reader').act('hold', own.gated)).toMatchObject({
+    outcome: 'forbidden',
+    message: expect.stringContaining('"reader"'),
+  });
+  expect((await operator.read(own.gated)).spec.suspend).toBe(false);
+  expect((await as('reader').get('/jobs/own/Job/gated/offers')).offers).toContainEqual(
+    expect.objectContaining({ action: 'hold', missingPermission: 'patch jobs.batch in own' }),
+  );
+});
+
+test('a user who lacks one kind is told nothing that comes from it', async () => {
+  const [waiting, gated] = [own.waiting, own.gated].map(pathTo);
+  const everything = async (user, path) => {
+    const parts = await Promise.all(
+      ['', '/manifests', '/offers'].map((suffix) => as(user).get(`${path}${suffix}`)),
+    );
+    return JSON.stringify(parts);
+  };
+  const [gatedPod] = await operator.podsOf(own.gated);
+  const workload = await operator.workloadOf(own.waiting);
+  for (const [user, path, secret] of [
+    ['no-pods', gated, gatedPod.metadata.name],
+    ['no-workloads', waiting, workload.metadata.name],
+    ['no-workloads', waiting, 'insufficient'],
+  ]) {
+    expect(await everything('tenant', path)).toContain(secret);
+    expect(await everything(user, path)).not.toContain(secret);
+  }
+  expect((await as('no-workloads').get(waiting)).reason).not.toBe('workload-missing');
+  expect(await as('no-jobs').names()).toEqual([]);
+  expect((await as('no-localqueues').get('/queues')).localQueues).toEqual([]);
+  expect((await as('no-events').get(`${waiting}/events`)).status).toBe(403);
+  expect((await as('no-pods').get(`${pathTo(own.running)}/logs?pod=${ownPod.metadata.name}`)).status).toBe(
+    404,
+  );
+});
+
+test('denied differs from empty', async () => {
+  const accessOf = async (user) => [
+    (await as(user).get('/status')).access,
+    (await as(user).get('/jobs')).total,
+  ];
+  expect(await accessOf('nobody')).toEqual(['none', 0]);
+  expect(await accessOf('idle')).toEqual(['some', 0]);
+  expect(await accessOf('admin')).toEqual(['all', 9]);
+});
+
+test('an open stream follows new namespaces, revoked rights and revoked tokens', async () => {
+  const [, binding] = await sandbox.create(allow('leaver', 'own'));
+  const account = await operator.create({
+    apiVersion: 'v1',
+    kind: 'ServiceAccount',
+    metadata: { namespace: 'own', name: 'robot' },
+  });
+  await sandbox.create(allow('system:serviceaccount:own:robot', 'own'));
+  const robot = visitor(gatehouse.url, bearer(await serviceAccountToken(sandbox, 'own', 'robot')));
+  const [tenant, leaver, robotStream] = [as('tenant'), as('leaver'), robot].map((who) =>
+    who.stream('views=gates'),
+  );
+  await expect.poll(() => [tenant, leaver, robotStream].map(({ page }) => page?.total)).toEqual([3, 3, 3]);
+
+  await Promise.all([operator.remove(binding), operator.remove(account)]);
+  await sandbox.create(
+    namespace('later'),
+    allow('tenant', 'later'),
+    job('later', 'new', { suspend: true }),
+    job(OTHER, `${OTHER}-new`, { suspend: true }),
+  );
+  await expect.poll(() => tenant.page.facets.namespace).toEqual({ own: 3, later: 1 });
+  await expect.poll(() => [leaver.page.total, leaver.latest.status.access]).toEqual([0, 'none']);
+  await expect.poll(() => robotStream.ended).toBe(true);
+  expect((await robot.get('/jobs')).status).toBe(401);
+  expect(leaksIn(JSON.stringify([tenant.events, leaver.events]))).toEqual([]);
+  for (const stream of [tenant, leaver]) stream.close();
+});
