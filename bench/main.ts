@@ -62,11 +62,19 @@ async function populate(sandbox: Sandbox, scenario: Scenario): Promise<Stored[]>
   return pods;
 }
 
-async function downloadLists({ client }: Sandbox): Promise<number> {
+/** From the API server's cache, which is the fastest that it can answer. */
+async function downloadLists({ client }: Sandbox, fromCache = true): Promise<number> {
   let bytes = 0;
   await Promise.all(
     LISTS.map(async (path) =>
-      finished((await client.open('GET', path)).on('data', (chunk: Buffer) => (bytes += chunk.length))),
+      finished(
+        (
+          await client.open('GET', path, {
+            query: { resourceVersion: fromCache ? '0' : undefined },
+            idleMs: 0,
+          })
+        ).on('data', (chunk: Buffer) => (bytes += chunk.length)),
+      ),
     ),
   );
   return bytes;
@@ -82,7 +90,7 @@ async function grantTenant(sandbox: Sandbox): Promise<Record<string, string>> {
   for (let index = 0; index < 10; index++) {
     const metadata = { name: 'tenant', namespace: namespaceName(index) };
     await sandbox.create([
-      { apiVersion, kind: 'Role', metadata, ...{ rules } },
+      { apiVersion, kind: 'Role', metadata, rules },
       { apiVersion, kind: 'RoleBinding', metadata, ...binding },
     ]);
   }
@@ -110,6 +118,7 @@ async function measureStart(sandbox: Sandbox, { jobs, signIn }: Scenario): Promi
     starts.push(product.startMs);
   }
   const [ours, theirs] = [percentile(starts, 0.5), percentile(downloads, 0.5)];
+  const plain = jobs <= 10_000 ? `, plain GET ${ms(await timed(() => downloadLists(sandbox, false)))}` : '';
   const env = { KUBECONFIG: sandbox.kubeconfig, KUBECACHEDIR: `${sandbox.dir}/kubectl` };
   const kubectl =
     hasKubectl && jobs <= 10_000
@@ -118,7 +127,7 @@ async function measureStart(sandbox: Sandbox, { jobs, signIn }: Scenario): Promi
   report(
     'Start to first complete view',
     `${ms(ours)}, ${(ours / theirs).toFixed(2)} times the download`,
-    `download of ${size(bytes)} ${ms(theirs)}${kubectl}`,
+    `cached download of ${size(bytes)} ${ms(theirs)}${plain}${kubectl}`,
   );
   return product as Product;
 }

@@ -1,9 +1,13 @@
 /** The bundle's entry: the one place that knows both the server and the sandbox. */
 import { join } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { version } from '@/package.json';
 import { createProgram, runProgram, type PagesFactory } from '@/server/cli/program';
 import { portOption } from '@/server/cli/serve-options';
 import type { DemoOptions } from './demo';
+
+// Left alone, V8 lets the heap grow to four times what is in use before it collects.
+setFlagsFromString('--heap-growing-percent=50');
 
 const pagesFor: PagesFactory = async (basePath) =>
   (await import('@/server/http/pages')).builtPages(join(import.meta.dirname, 'web'), basePath);

@@ -159,7 +159,15 @@ test.each([
   const calls = [];
   watcher.proxy.onCall = (call) => forWorkloads(call) && calls.push(call);
   await expect.poll(() => calls.length).toBeGreaterThan(0);
-  const conditions = [{ type: 'QuotaReserved', status: 'False', reason: 'Pending', message: WIDE_TEXT }];
+  const conditions = [
+    {
+      type: 'QuotaReserved',
+      status: 'False',
+      reason: 'Pending',
+      message: WIDE_TEXT,
+      lastTransitionTime: workload.metadata.creationTimestamp,
+    },
+  ];
   await sandbox.client.patch(`${pathOf(workload)}/status`, 'merge', { status: { conditions } });
   await expect.poll(() => calls.some(({ silent }) => silent)).toBe(true);
   await watcher.expectStale();

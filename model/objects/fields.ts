@@ -28,10 +28,10 @@ export function time(value: unknown): number | undefined {
   return Number.isNaN(parsed) ? undefined : parsed;
 }
 
-/** An annotation that holds JSON. One that was edited into something else says nothing. */
-export function embedded(annotation: string): Json {
+/** The object that a text holds as JSON. Any other text says nothing. */
+export function embedded(json: string): Json {
   try {
-    return record(JSON.parse(annotation));
+    return record(JSON.parse(json));
   } catch {
     return NO_FIELDS;
   }

@@ -62,7 +62,7 @@ export function createProgram(version: string, pagesFor: PagesFactory): Command 
     .option(
       '-f, --filename <file>',
       'a dump, or - for standard input; may be repeated',
-      (file, files: string[] = []) => [...files, file],
+      (file, files: string[] | undefined) => [...(files ?? []), file],
     )
     .option(
       '--now <time>',

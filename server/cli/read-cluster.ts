@@ -25,7 +25,10 @@ export async function readCluster(client: KubeClient, options: LiveOptions): Pro
       const { problem } = source.status();
       if (problem)
         timer ??= setTimeout(() => reject(new UserError(`Cannot read the cluster. ${problem}`)), PATIENCE_MS);
-      else timer = void clearTimeout(timer);
+      else {
+        clearTimeout(timer);
+        timer = undefined;
+      }
     });
     void source.ready.then(resolve);
   });

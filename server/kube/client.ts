@@ -136,13 +136,17 @@ export class KubeClient {
     }
   }
 
-  async bytes(body: Readable): Promise<Buffer> {
-    const chunks: Buffer[] = [];
+  async consume(body: Readable, onChunk: (chunk: Buffer) => unknown): Promise<void> {
     try {
-      for await (const chunk of body) chunks.push(chunk as Buffer);
+      for await (const chunk of body) onChunk(chunk as Buffer);
     } catch (error) {
       throw this.unreachable(error);
     }
+  }
+
+  async bytes(body: Readable): Promise<Buffer> {
+    const chunks: Buffer[] = [];
+    await this.consume(body, (chunk) => chunks.push(chunk));
     return Buffer.concat(chunks);
   }
 

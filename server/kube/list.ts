@@ -1,5 +1,7 @@
+import { embedded } from '@/model/objects/fields';
 import type { CallOptions, KubeClient } from './client';
 import { KubeError } from './kube-error';
+import { ListSplitter } from './list-splitter';
 
 export interface KubeObject {
   apiVersion?: string;
@@ -7,12 +9,11 @@ export interface KubeObject {
   metadata: { name: string; namespace?: string; uid: string; resourceVersion: string };
 }
 
-interface Page<T> {
+interface Page {
   metadata: { resourceVersion: string; continue?: string };
-  items: T[] | null;
 }
 
-const PAGE_SIZE = 500;
+const PAGE_SIZE = 2000;
 
 /** The version that a list would be at now. */
 export async function currentVersion(
@@ -20,32 +21,48 @@ export async function currentVersion(
   path: string,
   options: CallOptions,
 ): Promise<string> {
-  const page = await client.get<Page<unknown>>(path, { ...options, query: { ...options.query, limit: 1 } });
+  const page = await client.get<Page>(path, { ...options, query: { ...options.query, limit: 1 } });
   return page.metadata.resourceVersion;
 }
 
-/** Hands over each item of a paged list, and returns the version to watch from. */
+interface ListOptions extends CallOptions {
+  unpaged?: boolean;
+  skipManagedFields?: boolean | undefined;
+}
+
+/** Returns the page's metadata. */
+async function readPage(
+  client: KubeClient,
+  path: string,
+  options: ListOptions,
+  onItem: (json: string) => void,
+) {
+  const body = await client.open('GET', path, options);
+  const splitter = new ListSplitter(onItem, options.skipManagedFields);
+  await client.consume(body, (chunk) => splitter.feed(chunk));
+  const { metadata } = embedded(splitter.envelope) as Partial<Page>;
+  // Any other text must not pass for an empty list.
+  if (!metadata?.resourceVersion) throw new KubeError(0, `The answer for ${path} is not a whole list`);
+  return metadata;
+}
+
+/** Hands over each item of a paged list as it arrives, and returns the version to watch from. */
 export async function listEach<T = KubeObject>(
   client: KubeClient,
   path: string,
-  { unpaged, ...options }: CallOptions & { unpaged?: boolean },
+  options: ListOptions,
   onItem: (item: T) => void,
 ): Promise<string> {
   let token: string | undefined;
   for (;;) {
-    const page = await client.get<Page<T>>(path, {
-      ...options,
-      query: {
-        ...options.query,
-        ...(token && { resourceVersion: undefined }),
-        limit: unpaged ? undefined : PAGE_SIZE,
-        continue: token,
-      },
-    });
-    // Any other JSON must not pass for an empty list.
-    if (!page.metadata?.resourceVersion) throw new KubeError(0, `The answer for ${path} is not a list`);
-    for (const item of page.items ?? []) onItem(item);
-    token = page.metadata.continue;
-    if (!token) return page.metadata.resourceVersion;
+    const query = {
+      ...options.query,
+      ...(token && { resourceVersion: undefined }),
+      limit: options.unpaged ? undefined : PAGE_SIZE,
+      continue: token,
+    };
+    const page = await readPage(client, path, { ...options, query }, (json) => onItem(JSON.parse(json) as T));
+    token = page.continue;
+    if (!token) return page.resourceVersion;
   }
 }

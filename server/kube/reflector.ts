@@ -26,6 +26,7 @@ export interface ReflectorOptions {
   selectors?: Selectors;
   /** Take the first list from the API server's cache: much faster for a narrow selector, and perhaps a moment old. */
   fromCache?: boolean;
+  skipManagedFields?: boolean;
   listAccept?: string;
   watchAccept?: string;
   /** The server is asked to end each watch after about this long, so a longer silence is a dead connection. */
@@ -145,14 +146,21 @@ export class Reflector<T extends KubeObject = KubeObject> {
 
   private async list(): Promise<string> {
     const { signal } = this.stopping;
-    const { selectors, fromCache, listAccept } = this.options;
+    const { selectors, fromCache, listAccept, skipManagedFields } = this.options;
     const query = { ...selectors, resourceVersion: fromCache && !this.listedBefore ? '0' : undefined };
     const startedAt = Date.now();
     const uids = new Set<string>();
     const version = await listEach<T>(
       this.client,
       this.path,
-      { query, accept: listAccept, signal, idleMs: this.watchMs * 1.25, unpaged: this.pagesExpire },
+      {
+        query,
+        accept: listAccept,
+        signal,
+        idleMs: this.watchMs * 1.25,
+        unpaged: this.pagesExpire,
+        skipManagedFields,
+      },
       (item) => {
         signal.throwIfAborted();
         uids.add(item.metadata.uid);

@@ -9,6 +9,7 @@ import { discoverKind, discoverKueue } from '../kube/discovery';
 import { hasStatus } from '../kube/kube-error';
 import type { ReflectorOptions } from '../kube/reflector';
 import { Store } from '../store/store';
+import { unreadKind, unservedOwner } from './gaps';
 import { KindWatch, type WatchHost } from './kind-watch';
 import { OwnerKinds } from './owner-kinds';
 import type { Cluster, Source, SourceStatus } from './source';
@@ -82,7 +83,7 @@ export class LiveSource implements Source, Cluster, WatchHost {
       if (hasStatus(error, 0, 404)) throw new UserError(`${cluster} cannot be reached. ${error.message}`);
     });
     this.watch(JOBS);
-    this.watch(PODS);
+    this.watch(PODS, { skipManagedFields: true });
     this.watch(EVENTS, { selectors: { fieldSelector: `reason=${CREATE_FAILURE_REASON}` } });
     const { leaseNamespace } = this.options;
     if (leaseNamespace)
@@ -192,35 +193,11 @@ export class LiveSource implements Source, Cluster, WatchHost {
   private gaps(): Gap[] {
     const owners = this.ownerKinds
       .wanted()
-      .filter(([, { ownsWorkloads }]) => ownsWorkloads)
-      .map(([kind]) => kind);
-    return [...REPORTED, ...owners].flatMap((kind): Gap[] => {
+      .flatMap(([kind, { ownsWorkloads }]) => (ownsWorkloads ? kind : []));
+    return [...REPORTED, ...owners].flatMap((kind) => {
       const watches = this.watches.get(kind);
-      const label = kind.split('.')[0] ?? kind;
-      if (!watches && owners.includes(kind) && this.pendingDiscoveries === 0) {
-        return [
-          {
-            kind: label,
-            cause: 'absent',
-            message: `Workloads name ${kind} as their owner, but the cluster serves no such namespaced kind.`,
-          },
-        ];
-      }
-      const unread = watches?.filter(({ listed, failure }) => !listed && failure) ?? [];
-      const cause = unread[0]?.failure?.cause;
-      if (!cause) return [];
-      const where =
-        this.options.namespaces && unread[0]?.namespace ? ` in ${unread.length} of its namespaces` : '';
-      const hint =
-        kind === 'Job' && !this.options.namespaces
-          ? ' With rights in a few namespaces only, name them with --namespaces.'
-          : '';
-      const why = {
-        forbidden: `may not list ${label}s${where}.${hint}`,
-        absent: `finds no ${label} kind in the cluster.`,
-        failing: `keeps failing to list ${label}s${where}.`,
-      };
-      return [{ kind: label, cause, message: `Gatehouse ${why[cause]}` }];
+      if (watches) return unreadKind(kind, watches) ?? [];
+      return owners.includes(kind) && this.pendingDiscoveries === 0 ? unservedOwner(kind) : [];
     });
   }
 

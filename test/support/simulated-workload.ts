@@ -159,6 +159,6 @@ export class SimulatedWorkload {
 
   personRemovesAnnotation() {
     if (this.deactivatedBy === 'label') this.deactivatedBy = 'person';
-    this.write('kubectl', (raw) => void delete raw.metadata.annotations[DEACTIVATED_BY]);
+    this.write('kubectl', (raw) => delete raw.metadata.annotations[DEACTIVATED_BY]);
   }
 }
