@@ -112,7 +112,7 @@ test('stopping either of two replicas loses no page and no applied action', asyn
         )
         .toBe(200);
     const applied = [];
-    let stopped;
+    let stopped: Promise<void> | undefined;
     const hold = async (each) => {
       const targets = [{ namespace: ns, kind: 'Job', name: each.metadata.name }];
       const response = await page.request.post(`${url}/api/v1/actions`, {

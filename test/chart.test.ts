@@ -16,7 +16,7 @@ import { visitor } from './deployment/visitor';
 import { gatehouse as cli } from './support/cli';
 import { asOperator } from './support/cluster';
 
-const withHelm = describe.skipIf(lacking('helm'));
+const noHelm = lacking('helm');
 const GATES = [
   { name: 'example.com/scan', protected: true, runbook: 'https://example.com/scan' },
   { name: 'example.com/review', protected: true },
@@ -29,7 +29,7 @@ const rulesOf = (objects) =>
     .filter(({ kind, metadata }) => kind.endsWith('Role') && !/-(viewer|operator)$/.test(metadata.name))
     .flatMap(({ rules }) => rules);
 
-withHelm('rendered', () => {
+describe.skipIf(noHelm)('rendered', () => {
   test.each([
     [{ auth: { mode: 'none' } }, /auth\/mode|auth\.mode/],
     [{ auth: { mode: 'oidc' } }, /needs auth.oidc.issuer/],
@@ -100,7 +100,7 @@ withHelm('rendered', () => {
   });
 });
 
-withHelm('installed', () => {
+describe.skipIf(noHelm)('installed', () => {
   let sandbox;
   const operator = asOperator(() => sandbox);
   const secretsIn = async (name) =>

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { load } from 'js-yaml';
-import { afterAll, beforeAll, expect, test, vi } from 'vitest';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { until } from '@/sandbox/poll';
 import { job, namespace, queuePair } from '@/sandbox/samples';
 import { startSandbox } from '@/sandbox/sandbox';
 import { allow } from './deployment/roles';
@@ -26,11 +27,10 @@ beforeAll(async () => {
     job('team', 'gated', { queue: 'main', gates: [GATE], cpu: 2 }),
     job('team', 'huge', { cpu: 100_000 }),
   );
-  const settled = {
-    'gatehouse_jobs{state="held",reason="scheduling-gated"}': 1,
-    'gatehouse_jobs{state="waiting",reason="unschedulable"}': 1,
-  };
-  await vi.waitFor(async () => expect(await scrape()).toMatchObject(settled), 60_000);
+  await until('both verdicts', async () => {
+    const series = Object.keys(await scrape()).join();
+    return series.includes('scheduling-gated') && series.includes('unschedulable');
+  });
 });
 
 afterAll(async () => {

@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
+import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import {
   clusterQueue,
   flavor,
@@ -148,42 +148,48 @@ const CASES = {
   },
 };
 
-describe.each(ROUTES)('$method $path', ({ method, path: route }) => {
-  const { path, foreign, body, answer = {}, namesNobody } = CASES[route] ?? {};
-  async function call(who, target = path()) {
-    const response = await (method === 'POST' ? who.post(body()) : who.send(`/api/v1${target}`));
-    const text = await response.text();
-    const isJson = response.headers.get('content-type').includes('json');
-    return { status: response.status, text, json: isJson ? JSON.parse(text) : {} };
-  }
+async function call(who, path, body) {
+  const response = await (body ? who.post(body()) : who.send(`/api/v1${path}`));
+  const text = await response.text();
+  const isJson = response.headers.get('content-type').includes('json');
+  return { status: response.status, text, json: isJson ? JSON.parse(text) : {} };
+}
 
-  test('needs sign-in, and gives nothing of another tenant', async () => {
-    expect(CASES, 'Add a case for the new route').toHaveProperty([route]);
-    expect((await call(visitor(gatehouse.url))).status).toBe(401);
-    expect(await call(as('tenant'))).toMatchObject({ status: 200, json: answer });
+const routes = ROUTES.map(({ path: route }) => ({ route, ...CASES[route] }));
+
+test.each(routes)(
+  '$route needs sign-in, and gives nothing of another tenant',
+  async ({ route, path, body, answer = {} }) => {
+    expect(CASES).toHaveProperty([route]);
+    expect((await call(visitor(gatehouse.url), path(), body)).status).toBe(401);
+    expect(await call(as('tenant'), path(), body)).toMatchObject({ status: 200, json: answer });
     for (const user of USERS) {
-      const { status, text } = await call(as(user));
+      const { status, text } = await call(as(user), path(), body);
       expect({ user, status, leaks: leaksIn(text) }).toEqual({
         user,
         status: expect.toBeOneOf([200, 403, 404]),
         leaks: [],
       });
     }
-  });
+  },
+);
 
-  if (!namesNobody && !foreign)
-    test('does give it to an administrator', async () => {
-      expect(leaksIn((await call(as('admin'))).text)).not.toEqual([]);
-    });
+test.each(routes.filter(({ namesNobody, foreign }) => !namesNobody && !foreign))(
+  '$route does give it to an administrator',
+  async ({ path }) => {
+    expect(leaksIn((await call(as('admin'), path())).text)).not.toEqual([]);
+  },
+);
 
-  if (foreign)
-    test("answers for another tenant's job as for one that does not exist", async () => {
-      expect((await call(as('admin'), foreign())).status).toBe(200);
-      const absent = await call(as('tenant'), foreign().replace(`/${OTHER}-`, '/absent-'));
-      expect(absent.status).toBe(404);
-      expect(await call(as('tenant'), foreign())).toEqual(absent);
-    });
-});
+test.each(routes.filter(({ foreign }) => foreign))(
+  "$route answers for another tenant's job as for one that does not exist",
+  async ({ foreign }) => {
+    expect((await call(as('admin'), foreign())).status).toBe(200);
+    const absent = await call(as('tenant'), foreign().replace(`/${OTHER}-`, '/absent-'));
+    expect(absent.status).toBe(404);
+    expect(await call(as('tenant'), foreign())).toEqual(absent);
+  },
+);
 
 test("the chart counts only the tenant's jobs", async () => {
   const newest = async (user) =>
