@@ -37,7 +37,14 @@ describe('the tarball, installed outside the checkout', () => {
     const prefix = join(dir, 'prefix');
     await run(
       'npm',
-      ['install', '--global', '--offline', '--prefix', prefix, join(dir, packed.stdout.trim())],
+      [
+        'install',
+        '--global',
+        '--offline',
+        '--prefix',
+        prefix,
+        join(dir, packed.stdout.trim().split('\n').at(-1)),
+      ],
       { cwd: dir },
     );
     bin = join(prefix, 'bin', 'gatehouse');
