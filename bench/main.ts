@@ -89,10 +89,8 @@ async function grantTenant(sandbox: Sandbox): Promise<Record<string, string>> {
   };
   for (let index = 0; index < 10; index++) {
     const metadata = { name: 'tenant', namespace: namespaceName(index) };
-    await sandbox.create([
-      { apiVersion, kind: 'Role', metadata, rules },
-      { apiVersion, kind: 'RoleBinding', metadata, ...binding },
-    ]);
+    const role = { apiVersion, kind: 'Role', metadata, rules };
+    await sandbox.create([role, { apiVersion, kind: 'RoleBinding', metadata, ...binding }]);
   }
   return { Authorization: `Bearer ${sandbox.tokenOf('tenant')}` };
 }
