@@ -15,7 +15,7 @@ import { judge, type Judged } from '@/model/verdict/judge';
 import { DEFAULT_GRACE_MS } from '@/model/verdict/verdict';
 import { Observations } from './observations';
 import { Throttle } from './throttle';
-import type { Viewer } from './viewer';
+import { EVERYTHING, type Viewer } from './viewer';
 
 export interface Entry extends Judged {
   key: string;
@@ -162,7 +162,7 @@ export class Store {
 
   /** The entry as this user may know it, if at all. */
   seenBy(entry: Entry | undefined, viewer: Viewer): Judged | undefined {
-    if (!entry || viewer.unrestricted) return entry;
+    if (!entry || viewer === EVERYTHING) return entry;
     if (!isVisible(entry.subject, viewer.may)) return undefined;
     const hidden = hiddenKinds(entry.subject, viewer.may);
     if (!hidden) return entry;

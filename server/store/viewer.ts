@@ -4,6 +4,7 @@ import type { Sees } from '@/model/join/subject';
 export interface Viewer {
   /** Viewers with the same key have the same rights, and share their views. */
   readonly key: string;
+  /** May list every kind watched so far. Rows still go by `may`, as a new kind can be watched at any moment. */
   readonly unrestricted: boolean;
   /** `kind` is a `kindId`. An empty namespace asks about a cluster-scoped kind, or about all namespaces. */
   readonly may: Sees;

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { isKnownKind } from '@/model/resources';
-import { EVERYTHING, type Viewer } from '../../store/viewer';
+import type { Viewer } from '../../store/viewer';
 import type { Principal } from '../authenticator';
 
 /** May the user list this kind here? An empty namespace stands for the whole cluster. */
@@ -67,15 +67,13 @@ export class Answers {
   }
 
   private compute(watchedKinds: readonly string[]): Sight {
-    if (watchedKinds.every((kind) => this.allowsEverywhere(kind)))
-      return { viewer: EVERYTHING, access: 'all' };
     const grants = [...this.grants.values()];
     const places = new Map<string, Set<string>>();
     for (const { kind, namespace } of grants)
       places.set(kind, (places.get(kind) ?? new Set()).add(namespace));
     const viewer: Viewer = {
       key: createHash('sha256').update(grants.map(keyOf).sort().join()).digest('base64url'),
-      unrestricted: false,
+      unrestricted: watchedKinds.every((kind) => this.allowsEverywhere(kind)),
       may(kind, namespace) {
         const where = places.get(kind);
         return where !== undefined && (where.has('') || where.has(namespace));

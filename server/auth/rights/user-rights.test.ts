@@ -42,7 +42,9 @@ function setUp(grants, namespaces = 3) {
 
 test('a user who may list everything costs one review per kind, until a new kind is watched', async () => {
   const { world, rights } = setUp(['Job ', 'Pod ', 'Workload ', 'ClusterQueue '], 2000);
-  expect(await rights.current()).toMatchObject({ access: 'all', viewer: { unrestricted: true } });
+  const before = await rights.current();
+  expect(before).toMatchObject({ access: 'all', viewer: { unrestricted: true } });
+  expect(before.viewer.may('JobSet.jobset.x-k8s.io', 'n0')).toBe(false);
   expect(world.asked).toBe(4);
   world.kinds.push('JobSet.jobset.x-k8s.io');
   const { viewer } = await rights.current();
