@@ -1,6 +1,7 @@
 /** `hold` and `resume`: the label under Kueue, which would revert `spec.suspend`, and that field outside it. */
 import { isOurHold } from '../activeness/deactivation';
 import { kindTakesLabel, saysFalse } from '../activeness/label';
+import { sliceToStopFirst } from '../activeness/slices';
 import { hasGivenUp, nextStep, resumeNotBefore } from '../activeness/steps';
 import { writeFor } from '../activeness/writes';
 import type { Change } from '../api/actions';
@@ -87,6 +88,7 @@ export function planHold(subject: Subject, { controller, now }: PlanContext): Pl
   ];
   if (changes.length === 0) return unchanged('It is already held.');
   return make(changes, sentences(consequence, 'Kueue will not admit it until it is resumed.'), {
+    stopsFirst: sliceToStopFirst(workloads),
     withoutWorkloadRights: enforced ? undefined : `${NO_ENFORCER}, and you may not change its Workload.`,
   });
 }

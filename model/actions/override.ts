@@ -1,5 +1,6 @@
 /** `deactivate` and `reactivate`: the operator's word on the Workload, which the label cannot undo. */
 import { isOurHold, kueueDeactivation } from '../activeness/deactivation';
+import { sliceToStopFirst } from '../activeness/slices';
 import { NO_ANNOTATIONS_OF_OURS, guardedPatch, writeFor } from '../activeness/writes';
 import type { Change } from '../api/actions';
 import { isPodGroup, liveWorkload, type Subject } from '../join/subject';
@@ -7,7 +8,7 @@ import { ACTIVE_LABEL, DEACTIVATED_BY, HOLD_CONDITION, HOLD_RECORD } from '../na
 import type { Workload } from '../objects/types';
 import { conditionOf, holdsQuota, isUnfinished, requeueBlock, standing } from '../objects/workload';
 import { labelSaysFalse } from '../verdict/facts';
-import { conditionPatch } from './change';
+import { conditionPatch, mergePatch } from './change';
 import { stoppingPods } from './hold';
 import { make, refuse, sentences, unchanged, type Plan, type PlanContext } from './plan';
 
@@ -43,6 +44,7 @@ export function planDeactivate(subject: Subject, { now }: PlanContext): Plan {
       stoppingPods(subject),
       'It stays inactive until an operator reactivates it; the label cannot undo this.',
     ),
+    { stopsFirst: sliceToStopFirst(subject.workloads) },
   );
 }
 
@@ -57,13 +59,15 @@ function reactivation(workload: Workload, now: number): Change[] {
         { op: 'replace', path: `${path}/reason`, value: 'Deactivated' },
       ],
     );
-  return [
-    ...(workload.active
-      ? []
-      : [guardedPatch(workload, 'Set spec.active to true', NO_ANNOTATIONS_OF_OURS, true)]),
-    ...(requeueBlock(workload) ? [repair()] : []),
-    ...(workload.active ? [] : unmark(workload, now)),
-  ];
+  const repairs = requeueBlock(workload) ? [repair()] : [];
+  if (workload.active) return repairs;
+  // The repair comes first, so that it is never active and blocked. That also outdates the version that we read.
+  const resourceVersion = repairs.length > 0 ? undefined : workload.resourceVersion;
+  const activation = mergePatch(workload, 'Set spec.active to true', {
+    metadata: { resourceVersion, annotations: NO_ANNOTATIONS_OF_OURS },
+    spec: { active: true },
+  });
+  return [...repairs, activation, ...unmark(workload, now)];
 }
 
 export function planReactivate(subject: Subject, { now }: PlanContext): Plan {

@@ -1,6 +1,7 @@
 import type { Change } from '../api/actions';
 import type { Status } from '../api/stream';
 import type { RowRef } from '../row';
+import type { Workload } from '../objects/types';
 import type { VisibleSettings } from '../views/visible-settings';
 
 export interface Changes {
@@ -14,6 +15,8 @@ export interface Changes {
   irreversible?: boolean;
   /** Plan again afterwards: later writes depend on what these return. */
   hasSequel?: boolean;
+  /** Changes to any other Workload wait until this one has given up its quota. */
+  stopsFirst?: Workload | undefined;
   /** The refusal to give if the user may not write the Workload. */
   withoutWorkloadRights?: string | undefined;
   evicts?: RowRef[];

@@ -22,6 +22,26 @@ function plan(name, spec, controller = 'active', cluster = recorded()) {
 const writes = ({ changes }) =>
   changes.map(({ kind, subresource }) => [kind, subresource].filter(Boolean).join('/'));
 
+test.each(['hold', 'deactivate'])('%s stops the running slice of a growing job before the next', (action) => {
+  const cluster = recorded();
+  const [running, next] = [cluster.workload('admitted'), cluster.workload('next-in-line')];
+  const { namespace, name, uid, ownerReferences } = running.metadata;
+  const annotations = { 'kueue.x-k8s.io/workload-slice-replacement-for': `${namespace}/${name}` };
+  Object.assign(next.metadata, { namespace, ownerReferences, annotations });
+  const { changes, stopsFirst } = plan('admitted', action, 'none', cluster);
+  expect(stopsFirst.uid).toBe(uid);
+  expect(changes.filter(({ body }) => body.spec).map((change) => change.uid)).toEqual([
+    uid,
+    next.metadata.uid,
+  ]);
+});
+
+test('reactivate repairs Requeued first, so that the Workload is never active and blocked', () => {
+  const repaired = plan('retries-exhausted', 'reactivate');
+  expect(writes(repaired)).toEqual(['Workload/status', 'Workload']);
+  expect(repaired.changes[1].body.metadata.resourceVersion).toBeUndefined();
+});
+
 test.each([
   ['queued-pod-running', 'hold', 'would delete'],
   ['ring', 'hold', 'would delete'],

@@ -99,8 +99,9 @@ test('in any interleaving it lifts only its own hold, never flaps and always set
       ).toBeLessThanOrEqual(1);
       const { active, conditions } = world.view();
       const gaveUp = conditions.some(({ reason }) => reason === 'Overridden');
-      if (finalLabel === 'false') expect(!active || (gaveUp && world.reactivationsByPerson >= 2)).toBe(true);
-      else expect(active || world.deactivatedBy !== 'label').toBe(true);
+      const held = !active || (gaveUp && world.reactivationsByPerson >= 2);
+      const resumed = active || world.deactivatedBy !== 'label';
+      expect(finalLabel === 'false' ? held : resumed).toBe(true);
     }),
     { seed: 7, numRuns: 3000 },
   );

@@ -1,8 +1,11 @@
 /** Carries out one target's plan. When a guard fails, it reads that object again and plans anew. */
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { LimitFunction } from 'p-limit';
+import { addressOf } from '@/model/actions/change';
 import type { Changes, Plan } from '@/model/actions/plan';
 import type { ActionOutcome, ActionResult, Change, ChangeResult } from '@/model/api/actions';
-import type { Slim } from '@/model/objects/types';
+import type { Slim, Workload } from '@/model/objects/types';
+import { holdsQuota } from '@/model/objects/workload';
 import type { Writer, Written } from './writer';
 
 export type Verdict = Pick<ActionResult, 'outcome' | 'message' | 'changes' | 'irreversible' | 'evicts'>;
@@ -20,6 +23,9 @@ export interface Run {
 }
 
 const MAX_ROUNDS = 8;
+const SLICE_POLLS = 50;
+const SLICE_POLL_MS = 200;
+const SLICE_LINGERS = 'Kueue has yet to end its running slice, so the next one is still active. Try again.';
 /** A failed JSON Patch test is a 422, like any invalid object. */
 const MAYBE_OUTDATED = [404, 409, 422];
 const FAILURES_WORST_FIRST: readonly ActionOutcome[] = ['failed', 'forbidden', 'refused', 'conflict'];
@@ -105,12 +111,32 @@ export class Execution {
     return undefined;
   }
 
-  private async inOrder({ changes }: Changes, doubts: Map<string, ChangeResult>): Promise<boolean> {
+  private async inOrder(
+    { changes, stopsFirst }: Changes,
+    doubts: Map<string, ChangeResult>,
+  ): Promise<boolean> {
     // A dry run leaves the earlier changes still to be made, so the next round plans them again.
     if (this.run.dryRun) this.results.length = 0;
-    for (const change of changes)
+    for (const change of changes) {
+      const waits =
+        stopsFirst && change.kind === 'Workload' && change.uid !== stopsFirst.uid && !this.run.dryRun;
+      if (waits && !(await this.givesUpQuota(stopsFirst))) {
+        this.results.push(await this.run.writer.describe(change, 'conflict', SLICE_LINGERS));
+        return false;
+      }
       if (!(await this.run.limit(() => this.attempt(change, doubts)))) return false;
+    }
     return true;
+  }
+
+  private async givesUpQuota(slice: Workload): Promise<boolean> {
+    for (let polls = 0; polls < SLICE_POLLS; polls++) {
+      const current = await this.run.writer.read(addressOf(slice));
+      this.updates.set(slice.uid, current);
+      if (current?.type !== 'Workload' || !holdsQuota(current)) return true;
+      await sleep(SLICE_POLL_MS);
+    }
+    return false;
   }
 
   private async inParallel({ changes }: Changes, doubts: Map<string, ChangeResult>): Promise<boolean> {

@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { addressOf } from '@/model/actions/change';
 import { obeysLabel } from '@/model/activeness/label';
+import { sliceToStopFirst } from '@/model/activeness/slices';
 import { labelStateOf, nextStep, resumeNotBefore, type Step } from '@/model/activeness/steps';
 import { exemptFromLabel, writeFor } from '@/model/activeness/writes';
 import type { Change } from '@/model/api/actions';
@@ -96,7 +97,9 @@ export class LabelController {
     const consider = (entry: Entry | undefined) => {
       const now = this.cluster.client.now();
       const label = labelStateOf(entry?.subject.root);
-      for (const workload of entry?.subject.workloads ?? []) {
+      const workloads = entry?.subject.workloads ?? [];
+      const first = label === 'false' && sliceToStopFirst(workloads);
+      for (const workload of first ? [first] : workloads) {
         if (nextStep(workload, label, now) || (label === 'clear' && resumeNotBefore(workload, now)))
           queue.add(workload.uid);
       }

@@ -29,6 +29,8 @@ async function patchFor(request: Json, cluster: Cluster): Promise<object | undef
   const workload = { ...parsed, namespace: text(request.namespace) ?? parsed.namespace };
   // One that is created inactive is someone else's hold.
   if (!workload.active || !obeysLabel(workload)) return undefined;
+  // Its job already runs, and the controller must stop the older slice first.
+  if (workload.replacesSlice) return undefined;
   const label = await readOwnerLabel(workload, cluster, { signal: AbortSignal.timeout(OWNER_TIMEOUT_MS) });
   return label === 'false' ? holdAtCreation(record(at(object, 'metadata', 'annotations'))) : undefined;
 }
