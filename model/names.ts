@@ -10,6 +10,7 @@ export const WORKLOAD_ANNOTATION = 'kueue.x-k8s.io/workload';
 export const PREBUILT_WORKLOAD = 'kueue.x-k8s.io/prebuilt-workload-name';
 export const POD_GROUP_NAME = 'kueue.x-k8s.io/pod-group-name';
 export const POD_GROUP_TOTAL = 'kueue.x-k8s.io/pod-group-total-count';
+export const POD_GROUP_FAST_ADMISSION = 'kueue.x-k8s.io/pod-group-fast-admission';
 export const IS_GROUP_WORKLOAD = 'kueue.x-k8s.io/is-group-workload';
 export const SLICE_REPLACEMENT_FOR = 'kueue.x-k8s.io/workload-slice-replacement-for';
 
@@ -21,6 +22,15 @@ export const KUEUE_GATES: readonly string[] = [
 ];
 
 export const BUILT_IN_CONTROLLER = 'kubernetes.io/job-controller';
+/** The `managedBy` values by which each kind names its own controller. */
+export const OWN_CONTROLLERS: readonly string[] = [
+  'jobset.sigs.k8s.io/jobset-controller',
+  'kubeflow.org/training-operator',
+  'kubeflow.org/mpi-operator',
+  'trainer.kubeflow.org/trainjob-controller',
+  'ray.io/kuberay-operator',
+  'workload.codeflare.dev/appwrapper-controller',
+];
 export const BUILT_IN_STATUS_WRITER = 'kube-controller-manager';
 export const MULTIKUEUE = 'kueue.x-k8s.io/multikueue';
 /** A draft that never shipped: Kubernetes ignores it. */

@@ -232,7 +232,7 @@ export class Graph {
         .sort()[0];
     const name = object.workloadName ?? (object.type === 'Job' ? ofPods() : undefined);
     const workloads = name === undefined ? [] : this.workloadsNamed.get(nameKey(namespace, name));
-    return workloads.map((node) => this.workloadHome(node.object)).sort()[0];
+    return workloads.flatMap((node) => this.workloadHome(node.object) ?? []).sort()[0];
   }
 
   private findHome(object: Member): string | undefined {

@@ -10,7 +10,7 @@ import type {
   Slim,
   Workload,
 } from '../objects/types';
-import { holdsQuota, isUnfinished } from '../objects/workload';
+import { holdsQuota, isUnfinished, standing } from '../objects/workload';
 import { JOBS, PODS, kindId } from '../resources';
 import { groupNameOf, type Graph } from './graph';
 import type { Settings } from './settings';
@@ -108,6 +108,7 @@ function identify(
       return named({ apiVersion: '', kind: 'PodGroup' }, { name: group, uid: first.uid, created });
     }
   } else if (workload?.controller && !sees(kindId(workload.controller), workload.namespace)) {
+    if (standing(workload, 'Finished')?.reason === 'OwnerNotFound') return undefined;
     return named(workload.controller, { ...workload.controller, created: workload.created });
   }
   return workload && isUnfinished(workload)

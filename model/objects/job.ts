@@ -71,13 +71,16 @@ export function ownershipFields(raw: unknown) {
 export function slimOwner(raw: Json, apiVersion: string, kind: string): Owner {
   const metadata = record(raw.metadata);
   const suspend = record(raw.spec).suspend ?? at(raw.spec, 'runPolicy', 'suspend');
+  const statusWrites = statusWritesOf(metadata);
   return {
     type: 'Owner',
     apiVersion,
     kind: text(kind) ?? 'Unknown',
     suspended: typeof suspend === 'boolean' ? suspend : undefined,
     outcome: outcomeOf(conditionsOf(record(raw.status)), ['Complete', 'Completed', 'Succeeded']),
-    statusWrites: statusWritesOf(metadata),
+    // An owner that is watched as metadata has only its managed fields to show for a status.
+    hasStatus: Object.keys(record(raw.status)).length + statusWrites.length > 0,
+    statusWrites,
     ...ownershipFields(raw),
     ...submitted(metadata, kind),
   };

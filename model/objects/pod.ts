@@ -1,4 +1,4 @@
-import { POD_GROUP_NAME, POD_GROUP_TOTAL, WORKLOAD_ANNOTATION } from '../names';
+import { POD_GROUP_FAST_ADMISSION, POD_GROUP_NAME, POD_GROUP_TOTAL, WORKLOAD_ANNOTATION } from '../names';
 import { integer, list, names, record, records, text, time, word, words, type Json } from './fields';
 import { annotationOrLabel, submitted } from './metadata';
 import { podRequests } from './requests';
@@ -9,15 +9,22 @@ const ORDINARY_WAITS = ['ContainerCreating', 'PodInitializing'];
 /** Between two backoffs a crashing container shows as terminated, not waiting. */
 const CRASH_LOOP_RESTARTS = 2;
 
+/** The kubelet's delay doubles from ten seconds, so the earlier ones add up to nearly the present one. */
+function loopedMs(message: string): number {
+  const [, minutes = 0, seconds = 0] = /^back-off (?:(\d{1,2})m)?(\d{1,2})s /.exec(message) ?? [];
+  return Math.max(Number(minutes) * 60 + Number(seconds) - 10, 0) * 1000;
+}
+
 function containerFault(status: Json, podIsLive: boolean): WaitingContainer | undefined {
   const { waiting, terminated } = record(status.state);
   const container = word(status.name) ?? '';
   const reason = word(record(waiting).reason);
+  const message = text(record(waiting).message) ?? '';
   if (reason && !ORDINARY_WAITS.includes(reason))
-    return { container, reason, message: text(record(waiting).message) ?? '' };
+    return { container, reason, message, loopedMs: loopedMs(message) };
   const exitCode = integer(record(terminated).exitCode);
   if (podIsLive && exitCode && (integer(status.restartCount) ?? 0) >= CRASH_LOOP_RESTARTS) {
-    return { container, reason: 'CrashLoopBackOff', message: `It exited with code ${exitCode}` };
+    return { container, reason: 'CrashLoopBackOff', message: `It exited with code ${exitCode}`, loopedMs: 0 };
   }
   return undefined;
 }
@@ -69,6 +76,7 @@ export function slimPod(raw: Json): Pod {
     workloadName: word(annotations[WORKLOAD_ANNOTATION]),
     group: annotationOrLabel(metadata, POD_GROUP_NAME),
     groupSize: integer(Number(text(annotations[POD_GROUP_TOTAL]))),
+    fastAdmission: annotations[POD_GROUP_FAST_ADMISSION] === 'true',
     ...submitted(metadata, 'Pod'),
   };
 }

@@ -92,6 +92,7 @@ export interface Owner extends Submitted {
   managedBy: string | undefined;
   suspended: boolean | undefined;
   outcome: Outcome | undefined;
+  hasStatus: boolean;
   statusWrites: readonly Write[];
   /** A CronJob's `concurrencyPolicy`. */
   concurrencyPolicy: string | undefined;
@@ -101,6 +102,8 @@ export interface WaitingContainer {
   container: string;
   reason: string;
   message: string;
+  /** How long it had been crashing before its last crash, at least. */
+  loopedMs: number;
 }
 
 export interface Pod extends Submitted {
@@ -125,6 +128,8 @@ export interface Pod extends Submitted {
   workloadName: string | undefined;
   group: string | undefined;
   groupSize: number | undefined;
+  /** Its group is admitted before all its Pods exist. */
+  fastAdmission: boolean;
 }
 
 export interface AdmissionCheckState {

@@ -112,17 +112,24 @@ export const admissionGated: Rule = (subject) => {
 
 export const groupIncomplete: Rule = (subject) => {
   if (!isPodGroup(subject)) return undefined;
+  const { pods } = subject;
   const workload = liveWorkload(subject);
+  if (workload ? workload.deleting !== undefined : !isKeptBack(subject)) return undefined;
   const replacing = standing(workload, 'WaitingForReplacementPods');
-  // Once it has a Workload, a group may lack Pods by design: a StatefulSet creates them one by one.
-  if (workload ? replacing?.reason !== 'PodsFailed' : !isKeptBack(subject)) return undefined;
-  const needed = latest(subject.pods.map(({ groupSize }) => groupSize));
-  const present = subject.pods.filter((pod) => isLive(pod) || pod.phase === 'Succeeded').length;
+  // Such a group gets its Pods one by one, and only once it is admitted.
+  const gradual = pods.some(({ fastAdmission }) => fastAdmission) || (workload?.ownerKind ?? 'Pod') !== 'Pod';
+  if (gradual && !(workload && isAdmitted(workload) && replacing)) return undefined;
+  const needed = latest(pods.map(({ groupSize }) => groupSize));
+  // As Kueue counts: a Pod that is shutting down on a node is not replaced yet.
+  const present = pods.filter(
+    (pod) => pod.phase !== 'Failed' && (pod.deleting === undefined || pod.node),
+  ).length;
   if (present >= needed) return undefined;
   return {
     reason: 'pod-group-incomplete',
     summary: `The group has ${present} of the ${count(needed, 'Pod')} that it needs.`,
-    since: latest([replacing?.at, ...subject.pods.map(({ created }) => created)]),
+    since: latest([replacing?.at, ...pods.map(({ created }) => created)]),
+    undated: workload !== undefined && !replacing,
   };
 };
 

@@ -4,7 +4,7 @@ import { NO_ITEMS, words } from '../objects/fields';
 import { isLive } from '../objects/pod';
 import { totalRequests } from '../objects/requests';
 import type { Job } from '../objects/types';
-import { holdsQuota, isAdmitted, standing } from '../objects/workload';
+import { holdsQuota, isAdmitted, isUnfinished, standing } from '../objects/workload';
 import { JOBS, kindId } from '../resources';
 import type { Activeness, PodCounts, Row } from '../row';
 import { iso, sortedUnique } from '../wording';
@@ -40,7 +40,11 @@ function notesOn(subject: Subject, finished: boolean): readonly Note[] {
   }
   if (!finished) {
     const workloadsKnown = subject.workloadsSeen || !isUnderKueue(subject);
-    if (labelSaysFalse(subject) && workloadsKnown && subject.workloads.every(({ active }) => active)) {
+    if (
+      labelSaysFalse(subject) &&
+      workloadsKnown &&
+      subject.workloads.filter(isUnfinished).every(({ active }) => active)
+    ) {
       notes.push('active-label-unenforced');
     }
     const evicted = standing(workload, 'Evicted');

@@ -29,11 +29,17 @@ export function outcomeOf(subject: Subject): Outcome | undefined {
   if (isPodGroup(subject) && subject.pods.length > 0) return groupOutcome(subject);
   // Of any other kind only the Workload tells. Its other reasons, such as a replaced slice, are not the job's end.
   const finished = standing(subject.workloads[0], 'Finished');
-  const ended = finished && ['Succeeded', 'Failed', 'FailedToStart'].includes(finished.reason);
+  const ended = finished && ['Succeeded', 'Failed'].includes(finished.reason);
+  // Kueue also says `Succeeded` of a group that it will not retry.
+  const [, done, due] = /^Pods succeeded: (\d+)\/(\d+)/.exec(finished?.message ?? '') ?? [];
   return (
     root?.outcome ??
     (ended
-      ? { succeeded: finished.reason === 'Succeeded', at: finished.at, message: finished.message }
+      ? {
+          succeeded: finished.reason === 'Succeeded' && done === due,
+          at: finished.at,
+          message: finished.message,
+        }
       : undefined)
   );
 }

@@ -1,5 +1,6 @@
 /** The first door: which controller runs it, and is that controller there? */
 import { liveWorkload, rootJob } from '../join/subject';
+import { OWN_CONTROLLERS } from '../names';
 import { standing } from '../objects/workload';
 import { isExternal } from './facts';
 import { dated, latest, type Rule } from './finding';
@@ -19,8 +20,11 @@ export const suspended: Rule = (subject) => {
 };
 
 export const ownerSilent: Rule = (subject) => {
-  const job = rootJob(subject);
-  if (!job || !isExternal(job) || job.hasStatus) return undefined;
+  const job = subject.root;
+  if (!job || job.type === 'Pod' || !isExternal(job) || job.hasStatus) return undefined;
+  const hasChildren = subject.jobs.length + subject.pods.length > 0;
+  if (job.type === 'Owner' && (hasChildren || OWN_CONTROLLERS.includes(job.managedBy ?? '')))
+    return undefined;
   return {
     reason: 'owner-silent',
     holder: job.managedBy,

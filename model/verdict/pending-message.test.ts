@@ -2,7 +2,8 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { readPendingMessage } from './pending-message';
 
-const podSet = (name, ...causes) => `couldn't assign flavors to pod set ${name}: ${causes.sort().join(', ')}`;
+const podSet = (name, ...causes) =>
+  `couldn't assign flavors to pod set ${name}: ${causes.map(String).sort().join(', ')}`;
 const short = (flavor, resource = 'cpu') =>
   `insufficient unused quota for ${resource} in flavor ${flavor}, 2 more needed`;
 const tooLarge = (flavor, resource = 'cpu') =>

@@ -1,5 +1,5 @@
 /** The third door, and what lies behind it. Pods come oldest first, so the first match has waited longest. */
-import { liveWorkload, type Subject } from '../join/subject';
+import { isPodGroup, liveWorkload, type Subject } from '../join/subject';
 import { isLive, isRunning } from '../objects/pod';
 import { conditionOf, standing } from '../objects/workload';
 import { because, count } from '../wording';
@@ -24,7 +24,11 @@ export function runningCount({ pods, jobs }: Subject): number {
 }
 
 /** Nothing is known of its Pods but what its Workload says. */
-const judgedByWorkload = (subject: Subject) => subject.pods.length === 0 && subject.jobs.length === 0;
+function judgedByWorkload(subject: Subject): boolean {
+  // A group's Pods name it, so none can be hiding behind an owner that we cannot read.
+  const noneExist = isPodGroup(subject) && subject.podsSeen && !subject.workloads[0]?.worker;
+  return subject.pods.length === 0 && subject.jobs.length === 0 && !noneExist;
+}
 
 export function runs(subject: Subject): boolean {
   if (!judgedByWorkload(subject)) return runningCount(subject) > 0;
@@ -74,12 +78,13 @@ export const containerWaiting: Rule = (subject) => {
   const faulty = subject.pods.filter((pod) => isLive(pod) && pod.waiting);
   const [pod] = faulty;
   if (!pod?.waiting) return undefined;
-  const { container, reason, message } = pod.waiting;
+  const { container, reason, message, loopedMs } = pod.waiting;
   return {
     reason: 'container-waiting',
     summary: because(`Container ${container} is in ${reason} on ${share(faulty.length, subject)}`, message),
-    since: latest([pod.created, pod.readyChanged]),
-    undated: true,
+    // Each restart touches `Ready`, and must not begin the grace period anew.
+    since: latest([pod.created, pod.readyChanged && pod.readyChanged - loopedMs]),
+    undated: loopedMs === 0,
   };
 };
 
@@ -139,7 +144,10 @@ export const retryBackoff: Rule = (subject, now) => {
   const since =
     latest(failedPods.map(({ finishedAt }) => finishedAt)) ||
     latest([subject.created, ...jobs.map(({ statusWrites }) => statusWrites[0]?.at)]);
-  if (now >= since + RETRY_OVERDUE_MS) return undefined;
+  const succeededSince = pods.some(
+    ({ phase, finishedAt = 0 }) => phase === 'Succeeded' && finishedAt > since,
+  );
+  if (now >= since + RETRY_OVERDUE_MS || (succeededSince && jobs.length === 1)) return undefined;
   const summary = because(
     `${count(failures, 'Pod')} failed, and the next try has not begun`,
     failedPods.at(-1)?.failure,

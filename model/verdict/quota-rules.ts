@@ -1,8 +1,8 @@
 /** Why an active Workload has no quota. */
 import { found, liveWorkload, type Subject } from '../join/subject';
-import type { Condition, Workload } from '../objects/types';
+import type { ClusterQueue, Condition, Workload } from '../objects/types';
 import { conditionOf, holdsQuota, requeueBlock, standing } from '../objects/workload';
-import { ResourceSum, humanQuantity } from '../quantity';
+import { ResourceSum, humanQuantity, parseQuantity } from '../quantity';
 import { because, iso } from '../wording';
 import { clusterQueueOf } from './facts';
 import { dated, type Finding, type Rule } from './finding';
@@ -13,8 +13,10 @@ type Answer = Pick<Finding, 'reason' | 'summary' | 'holder'>;
 
 const QUEUE_MESSAGE =
   /^(LocalQueue|ClusterQueue) (\S*) (doesn't exist|not found|is terminating or missing|is inactive|is stopped)$/;
-const INADMISSIBLE =
-  /namespace doesn't match ClusterQueue selector|^resources (validation failed|didn't satisfy LimitRange)/i;
+const WRONG_NAMESPACE = /namespace doesn't match ClusterQueue selector/;
+const INVALID_RESOURCES = /^resources (validation failed|didn't satisfy LimitRange)/i;
+/** These outlive the hold that they speak of. */
+const PAST_HOLD = /^(The workload is deactivated|Admission is gated by)/;
 
 /** Kueue's own classification, where its granular reasons are switched on. */
 const GRANULAR_REASONS = new Map<string, Reason>([
@@ -84,17 +86,41 @@ function describe(cause: Cause): string {
   return cause.text.replace(' <nil>}', '}');
 }
 
+/** Whether the queue, as it is now, can have given this cause. */
+function canComeFrom({ quotas }: ClusterQueue, cause: Cause): boolean {
+  const { type, flavor, resource } = cause;
+  if (type === 'not-offered') return !quotas.some((quota) => quota.resource === resource);
+  const asked = parseQuantity(totalAsked(cause)) ?? 0n;
+  return quotas.some(
+    (quota) =>
+      quota.flavor === (flavor ?? quota.flavor) &&
+      quota.resource === (resource ?? quota.resource) &&
+      (type !== 'too-large' || (parseQuantity(quota.nominal) ?? 0n) < asked),
+  );
+}
+
+/** A Workload that moves keeps its old queue's message until the new one tries it, which a blocked head delays. */
+function isFromAnotherQueue(subject: Subject, pending: Condition, causes: readonly Cause[]): boolean {
+  const queue = found(subject.clusterQueue);
+  const edited = (pending.observedGeneration ?? Infinity) < (liveWorkload(subject)?.generation ?? 0);
+  if (!queue || !edited) return false;
+  const { namespaces } = queue;
+  return WRONG_NAMESPACE.test(pending.message)
+    ? namespaces === 'all' || (namespaces !== 'some' && namespaces.includes(subject.namespace))
+    : causes.some((cause) => !canComeFrom(queue, cause));
+}
+
 function fromMessage(subject: Subject, pending: Condition | undefined): Answer {
   const holder = clusterQueueOf(subject);
   const queue = holder ?? 'its queue';
   const answer = (reason: Reason, summary: string) => ({ reason, holder, summary });
-  if (!pending || pending.reason === 'PendingEvaluation') {
-    return answer('behind-queue-head', `Kueue has not tried it yet; it waits its turn in ${queue}.`);
-  }
   const { outlook, causes, makingRoom } = readPendingMessage(
-    pending.message,
+    pending?.message ?? '',
     found(subject.clusterQueue)?.quotas,
   );
+  if (!pending || pending.reason === 'PendingEvaluation' || isFromAnotherQueue(subject, pending, causes)) {
+    return answer('behind-queue-head', `Kueue has not tried it yet; it waits its turn in ${queue}.`);
+  }
   const detail = [...new Set(causes.map(describe))].join('; ');
   if (detail) {
     const ending = {
@@ -108,9 +134,13 @@ function fromMessage(subject: Subject, pending: Condition | undefined): Answer {
   if (QUEUE_MESSAGE.test(pending.message)) {
     return answer('waiting-for-quota', `Its queue works again, and Kueue has not tried it since.`);
   }
-  const permanent = INADMISSIBLE.test(pending.message)
-    ? 'inadmissible'
-    : GRANULAR_REASONS.get(pending.reason);
+  if (PAST_HOLD.test(pending.message)) {
+    return answer('waiting-for-quota', `It is back in ${queue}, and Kueue has not tried it since.`);
+  }
+  const permanent =
+    WRONG_NAMESPACE.test(pending.message) || INVALID_RESOURCES.test(pending.message)
+      ? 'inadmissible'
+      : GRANULAR_REASONS.get(pending.reason);
   return permanent
     ? answer(permanent, because(`Cannot be admitted to ${queue}`, pending.message))
     : answer('waiting-for-quota', because(`Waits in ${queue}`, pending.message));

@@ -52,6 +52,14 @@ const failOnce = (cluster, secondsAgo) => {
   cluster.pods('out-of-retries')[0].status.containerStatuses[0].state.terminated.finishedAt = ago(secondsAgo);
 };
 
+const crash = (cluster, delay) => {
+  const [pod] = cluster.pods('built-in-by-name');
+  setCondition(pod, 'Ready', { status: 'False', lastTransitionTime: ago(5) });
+  pod.status.containerStatuses[0].state = {
+    waiting: { reason: 'CrashLoopBackOff', message: `back-off ${delay} restarting failed container=main` },
+  };
+};
+
 describe('variants', () => {
   test.each([
     [
@@ -244,6 +252,45 @@ describe('variants', () => {
       'built-in-by-name',
       'waiting/stopping',
       (c) => (c.pods('built-in-by-name')[0].metadata.deletionTimestamp = ago(-20)),
+    ],
+    [
+      'a long crash loop, just after a crash',
+      'built-in-by-name',
+      'stuck/container-waiting',
+      (c) => crash(c, '2m40s'),
+    ],
+    ['a young crash loop', 'built-in-by-name', 'waiting/starting', (c) => crash(c, '20s')],
+    [
+      'moved to a queue that has yet to try it',
+      'too-big',
+      'waiting/behind-queue-head',
+      (c) => {
+        c.workload('too-big').metadata.generation++;
+        c.find('ClusterQueue', 'queues-small').spec.resourceGroups[0].flavors[0].resources.forEach(
+          (quota) => (quota.nominalQuota = '1Pi'),
+        );
+      },
+    ],
+    [
+      'edited, and still too large',
+      'too-big',
+      'stuck/never-fits',
+      (c) => c.workload('too-big').metadata.generation++,
+    ],
+    [
+      'a Pod succeeded after the one that failed',
+      'out-of-retries',
+      'waiting/starting',
+      (c) => {
+        failOnce(c, 20);
+        const next = structuredClone(c.pods('out-of-retries')[0]);
+        next.metadata.uid = 'next';
+        next.status = {
+          phase: 'Succeeded',
+          containerStatuses: [{ state: { terminated: { finishedAt: ago(1) } } }],
+        };
+        c.objects.push(next);
+      },
     ],
     ['between tries', 'out-of-retries', 'waiting/retry-backoff', (c) => failOnce(c, 20)],
     [
