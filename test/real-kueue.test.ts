@@ -355,6 +355,8 @@ describe.runIf(process.env.KUEUE_BIN)('on a real Kueue', () => {
       await does('move-queue', object, { queue: 'other' });
       await shows(object, { reason: 'held-by-label', queue: 'other' });
       await does('set-priority', object, { priorityClass: 'high' });
+      // Kueue does not carry a first class to a Workload that it has admitted meanwhile.
+      await shows(object, { reason: 'held-by-label', priority: 100 });
       await does('resume', object);
       await shows(object, { ...RUNNING, queue: 'other', priority: 100 });
     }
