@@ -15,3 +15,9 @@ gates:
     owner: Safety review
     description: Released once the training plan is reviewed.
     protected: true
+  - name: storage.example.com/volume-ready
+    owner: Storage
+    description: Released once the scratch volume is provisioned.
+  - name: finance.example.com/sign-off
+    owner: Finance
+    description: Released once the quarter's figures are signed off.

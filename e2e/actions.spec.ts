@@ -20,6 +20,7 @@ test('a job that never fits moves to the queue that would fit it', async ({
   await sheet.getByRole('button', { name: 'Move to large' }).click();
   await confirm('Move to queue', `Move ${ns}/big`);
   await expect(answer).toContainText('Running');
+  await expect(sheet).toBeFocused();
 });
 
 test('a waiting job shows its place and who has the quota, and takes a priority', async ({

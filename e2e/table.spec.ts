@@ -92,7 +92,11 @@ test('the keyboard alone searches, moves, opens and closes', async ({ page, cont
   await page.keyboard.press('/');
   await page.keyboard.type('job-0001');
   await expect.poll(names).toHaveLength(10);
-  for (const key of ['Enter', 'j', 'ArrowDown', 'j', 'k', 'Enter']) await page.keyboard.press(key);
+  for (const key of ['Enter', 'Enter']) await page.keyboard.press(key);
+  await expect(sheet.getByRole('heading', { name: 'job-00010' })).toBeVisible();
+  await page.keyboard.press('Escape');
+  await expect(table).toBeFocused();
+  for (const key of ['ArrowDown', 'j', 'k', 'Enter']) await page.keyboard.press(key);
   await expect(sheet.getByRole('heading', { name: 'job-00011' })).toBeVisible();
   await expect(sheet).toBeFocused();
   await page.keyboard.press('j');

@@ -38,7 +38,7 @@ const WHY: Column = {
   id: 'why',
   label: 'Why',
   width: 300,
-  grow: 1.2,
+  grow: 2,
   sort: 'reason',
   cell: (row) => <WhyCell row={row} />,
 };

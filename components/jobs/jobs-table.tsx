@@ -127,9 +127,11 @@ export function JobsTable({
       Home: -count,
     };
     const step = steps[event.key];
+    // Straight from the search box, Enter opens the first match.
+    const chosen = rowAt(Math.max(cursor, 0));
     if (event.target !== event.currentTarget) return;
     if (step !== undefined) moveTo(cursor + step);
-    else if (event.key === 'Enter' && current) open(current, cursor);
+    else if (event.key === 'Enter' && chosen) open(chosen, Math.max(cursor, 0));
     else if (event.key === ' ') toggleCurrent();
     else return;
     event.preventDefault();

@@ -23,11 +23,11 @@ export function OwnerHead() {
       <Th numeric className={`w-16 ${WIDE}`}>
         Jobs
       </Th>
-      <Th className={`w-76 pl-6 @[100rem]:w-xl ${WIDE}`}>By state</Th>
+      <Th className={`w-84 pl-6 @[100rem]:w-xl ${WIDE}`}>By state</Th>
       <Th numeric className={`w-28 ${WIDE}`}>
         Never picked up
       </Th>
-      <Th className={`w-84 pl-6 @[100rem]:w-md ${WIDE}`}>Status written by</Th>
+      <Th className={`w-80 pl-6 @[100rem]:w-md ${WIDE}`}>Status written by</Th>
       {useCanAct() && (
         <Th className={`w-42 ${WIDE}`}>
           <span className="sr-only">Actions</span>

@@ -76,14 +76,14 @@ export const JobSheet = memo(function JobSheet({ job, row: tableRow, onClose }: 
   const row = detail === undefined ? tableRow : detail;
 
   const sheet = useRef<HTMLElement>(null);
-  const uid = row?.uid;
+  const shown = `${row?.uid} ${row?.reason}`;
   useEffect(() => {
     sheet.current?.focus();
   }, [job]);
   useEffect(() => {
-    // Another job replaces the panel, and with it whatever had focus there.
+    // Another job or verdict replaces the buttons, and with them whatever had the focus.
     if (document.activeElement === document.body) sheet.current?.focus();
-  }, [uid]);
+  }, [shown]);
 
   return (
     <section

@@ -3,7 +3,7 @@
 import { Dialog as Base } from '@base-ui/react/dialog';
 import { clsx } from 'clsx';
 import { X } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import { IconButton } from './button';
 
 interface Props {
@@ -18,12 +18,18 @@ interface Props {
 
 /** Open while it is rendered. Holds a `DialogBody` and a `DialogFooter`. */
 export function Dialog({ title, onClose, wide, bare, initialFocus, children }: Props) {
+  // The action may take away the button that opened the dialog. Focus then returns to what was around it.
+  const [{ opener, around }] = useState(() => ({
+    opener: document.activeElement,
+    around: document.activeElement?.parentElement?.closest<HTMLElement>('section[tabindex]'),
+  }));
   return (
     <Base.Root open onOpenChange={onClose}>
       <Base.Portal>
         <Base.Backdrop className="fixed inset-0 z-40 bg-scrim" />
         <Base.Popup
           initialFocus={initialFocus}
+          finalFocus={() => opener?.isConnected || around || true}
           className={clsx(
             'floating fixed inset-x-3 top-[10dvh] z-40 mx-auto flex max-h-[80dvh] flex-col overflow-hidden',
             wide ? 'max-w-2xl' : 'max-w-xl',

@@ -1,4 +1,5 @@
 import { format } from 'node:util';
+import { get } from 'node:http';
 import { firstLine } from '@/model/errors';
 import type { Pages } from '../http/pages';
 import { createLog } from '../log';
@@ -38,5 +39,8 @@ export function runUntilSignal(running: Running, pages: Pages, afterStop?: () =>
   }
   if (process.env.KUBERNETES_SERVICE_HOST) logConsoleAsJson();
   console.log(`Gatehouse is at ${running.url}`);
-  void running.source.ready.then(() => setTimeout(() => void pages.warmUp(), WARM_UP_DELAY_MS));
+  // The first page that Next renders takes a second, which no user should wait for.
+  const warmUp = () =>
+    pages.warmUp().then(() => get(running.url, (page) => page.resume()).on('error', () => {}));
+  void running.source.ready.then(() => setTimeout(() => void warmUp(), WARM_UP_DELAY_MS));
 }

@@ -45,7 +45,10 @@ async function startNext(built: string, basePath: string) {
   });
   const next = createRequire(join(dir, 'index.js'))('next') as typeof createNext;
   const app = next({ dev: false, dir, quiet: true });
-  await app.prepare();
+  // Even when quiet, Next announces its configuration, in a line that is not JSON.
+  const { log } = console;
+  console.log = () => {};
+  await app.prepare().finally(() => (console.log = log));
   return app.getRequestHandler();
 }
 
