@@ -121,10 +121,11 @@ test('stopping either of two replicas loses no page and no applied action', asyn
       if (response.ok() && (await response.json()).results[0].outcome === 'applied') applied.push(each);
       stopped ??= servers[round].stop(signal);
     };
-    for (let start = 0; start < jobs.length; start += 10)
-      await Promise.all(jobs.slice(start, start + 10).map(hold));
+    // The first ten are in flight when the replica stops, and may fail. The rest must not.
+    await Promise.all(jobs.slice(0, 10).map(hold));
     await stopped;
-    expect(applied.length).toBeGreaterThanOrEqual(20);
+    await Promise.all(jobs.slice(10).map(hold));
+    expect(applied).toEqual(expect.arrayContaining(jobs.slice(10)));
     for (const each of applied) expect((await sandbox.client.get(pathOf(each))).spec.suspend).toBe(true);
 
     await page.getByRole('searchbox').fill(`after-${round}`);

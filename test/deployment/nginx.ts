@@ -20,7 +20,7 @@ export async function startNginx({ port, basePath, upstreams, strip = false, dir
     http {
       access_log access.log;
       ${temporary.map((use) => `${use}_temp_path ${use};`).join('\n')}
-      upstream gatehouse { ${upstreams.map((url) => `server ${new URL(url).host} fail_timeout=1s;`).join(' ')} }
+      upstream gatehouse { ${upstreams.map((url) => `server ${new URL(url).host} max_fails=0;`).join(' ')} }
       server {
         listen 127.0.0.1:${port};
         proxy_set_header Host $http_host;
