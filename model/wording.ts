@@ -13,7 +13,7 @@ export const because = (lead: string, message: string | undefined) =>
   message ? `${lead}: ${quoted(message)}` : `${lead}.`;
 
 /** In whole seconds, as Kubernetes writes them, so that they sort as text. */
-export const iso = (time: number) => new Date(time).toISOString().replace(/\.\d+Z$/, 'Z');
+export const iso = (time: number) => new Date(time).toISOString().slice(0, -'.000Z'.length) + 'Z';
 
 export const isoOrNull = (time: number | undefined) => (time === undefined ? null : iso(time));
 

@@ -63,6 +63,8 @@ export class Graph {
   private readonly unplaced = new Set<Node>();
   /** Within one `settle`, so that a Job's Pods are searched once and not once per Pod. */
   private readonly annotatedHomes = new Map<Job, string | undefined>();
+  /** Until then everything is unplaced, and nothing has to follow anything. */
+  private hasSettled = false;
   private dirty = new Set<string>();
 
   get(uid: string): Member | undefined {
@@ -115,11 +117,12 @@ export class Graph {
   settle(): Set<string> {
     // The set grows while it is walked: each change reaches whatever may follow it to another row.
     for (const node of this.unplaced) {
-      for (const other of this.followers(node.object)) this.unplaced.add(other);
+      if (this.hasSettled) for (const other of this.followers(node.object)) this.unplaced.add(other);
       if (this.nodes.get(node.object.uid) === node) this.move(node, this.findHome(node.object));
       if (node.object.type === 'Owner') this.touchChildren(node.object);
     }
     this.unplaced.clear();
+    this.hasSettled = true;
     this.annotatedHomes.clear();
     const touched = this.dirty;
     this.dirty = new Set();

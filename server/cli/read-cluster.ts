@@ -75,8 +75,8 @@ export async function readClusterFor(
     namespaces: [job.namespace],
     narrow: {
       Job: { selectors: { fieldSelector: `metadata.name=${name}` } },
-      Pod: { selectors: { labelSelector: `batch.kubernetes.io/controller-uid=${job.uid}` }, fromCache: true },
-      Workload: { selectors: { labelSelector: `${JOB_UID_LABEL}=${job.uid}` }, fromCache: true },
+      Pod: { selectors: { labelSelector: `batch.kubernetes.io/controller-uid=${job.uid}` } },
+      Workload: { selectors: { labelSelector: `${JOB_UID_LABEL}=${job.uid}` } },
     },
   });
   // A manual selector, or a Workload made by hand, escapes those labels.

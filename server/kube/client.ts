@@ -1,7 +1,7 @@
 import http, { type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
 import https, { type RequestOptions } from 'node:https';
 import { pipeline, type Readable } from 'node:stream';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { urlToHttpOptions } from 'node:url';
 import { createGunzip } from 'node:zlib';
 import { firstLine } from '@/model/errors';
@@ -41,6 +41,7 @@ export const metadataOnly = (shape: 'object' | 'list') =>
 
 /** Just past the API server's own limit of a minute per request. */
 const DEFAULT_IDLE_MS = 65_000;
+const LONGEST_TURN_MS = 5;
 const MAX_THROTTLED_TRIES = 4;
 /** We close an unused connection first: the API server would after 90 seconds, and many load balancers after 60. */
 const KEEP_UNUSED_MS = 25_000;
@@ -136,9 +137,16 @@ export class KubeClient {
     }
   }
 
-  async consume(body: Readable, onChunk: (chunk: Buffer) => unknown): Promise<void> {
+  /** A fast sender must not keep the event loop from requests. */
+  async consume<T extends Buffer | string>(body: Readable, onChunk: (chunk: T) => unknown): Promise<void> {
+    let restedAt = performance.now();
     try {
-      for await (const chunk of body) onChunk(chunk as Buffer);
+      for await (const chunk of body) {
+        onChunk(chunk as T);
+        if (performance.now() - restedAt < LONGEST_TURN_MS) continue;
+        await nextTurn();
+        restedAt = performance.now();
+      }
     } catch (error) {
       throw this.unreachable(error);
     }
@@ -146,7 +154,7 @@ export class KubeClient {
 
   async bytes(body: Readable): Promise<Buffer> {
     const chunks: Buffer[] = [];
-    await this.consume(body, (chunk) => chunks.push(chunk));
+    await this.consume(body, (chunk: Buffer) => chunks.push(chunk));
     return Buffer.concat(chunks);
   }
 

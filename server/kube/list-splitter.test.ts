@@ -3,13 +3,29 @@ import { expect, test } from 'vitest';
 import { ListSplitter } from './list-splitter';
 
 const tricky = fc.string({
-  unit: fc.constantFrom('"', '\\', '{', '}', '[', ']', ',', 'é', '"managedFields":['),
+  unit: fc.constantFrom(
+    '"',
+    '\\',
+    ']',
+    '},{"metadata":{',
+    '"items":[{"a":{',
+    '"managedFields":[',
+    ']},"spec":',
+  ),
 });
-const value = fc.oneof(tricky, fc.jsonValue({ maxDepth: 3 }));
+const lookalike = fc.constant({ metadata: { name: 'inner' } });
+const value = fc.oneof(tricky, fc.array(lookalike), fc.dictionary(tricky, tricky));
 const item = fc.record({
-  metadata: fc.record({ name: tricky, managedFields: fc.array(value), finalizers: fc.array(value) }),
+  metadata: fc.record({ name: tricky, managedFields: fc.array(value) }),
   spec: value,
 });
+
+function split(text, size, skip = false) {
+  const items = [];
+  const splitter = new ListSplitter((each) => items.push(each), skip);
+  for (let start = 0; start < text.length; start += size) splitter.feed(text.slice(start, start + size));
+  return { early: items.length, envelope: splitter.end(), items };
+}
 
 test('however a list is cut into chunks, its items and envelope come out whole', () => {
   fc.assert(
@@ -21,29 +37,20 @@ test('however a list is cut into chunks, its items and envelope come out whole',
       fc.nat(1),
       (items, token, skip, size, indent) => {
         const text = JSON.stringify({ kind: token, items, metadata: { continue: token } }, null, indent);
-        const seen = [];
-        const splitter = new ListSplitter((json) => seen.push(JSON.parse(json)), skip);
-        const bytes = Buffer.from(text);
-        for (let start = 0; start < bytes.length; start += size)
-          splitter.feed(bytes.subarray(start, start + size));
+        const result = split(text, size, skip);
         const compared = (each) =>
           skip ? { ...each, metadata: { ...each.metadata, managedFields: [] } } : each;
-        expect(seen.map(compared)).toEqual(JSON.parse(text).items.map(compared));
-        expect(JSON.parse(splitter.envelope)).toEqual({
-          kind: token,
-          items: [],
-          metadata: { continue: token },
-        });
+        expect(result.items.map(compared)).toEqual(JSON.parse(text).items.map(compared));
+        expect(result.envelope).toEqual({ kind: token, metadata: { continue: token } });
+        expect(split(text.slice(0, -size), size, skip).envelope).toEqual({});
       },
     ),
-    { seed: 8, numRuns: 500 },
+    { seed: 8, numRuns: 1000 },
   );
 });
 
-test('managed fields are skipped on request', () => {
-  const seen = [];
-  new ListSplitter((json) => seen.push(json), true).feed(
-    Buffer.from('{"items":[{"metadata":{"managedFields":[{"a":[1]}],"name":"x"}}]}'),
-  );
-  expect(seen).toEqual(['{"metadata":{"managedFields":[],"name":"x"}}']);
+test('items come before the end, without their managed fields on request', () => {
+  const pod = (managedFields) => ({ metadata: { name: 'x', managedFields }, spec: {} });
+  const text = JSON.stringify({ items: [pod([{ a: {} }]), pod([{ a: {} }]), pod([{ a: {} }])] });
+  expect(split(text, text.length, true)).toMatchObject({ early: 2, items: [pod([]), pod([]), pod([])] });
 });

@@ -1,97 +1,57 @@
-import { StringDecoder } from 'node:string_decoder';
+import { embedded, list, type Json } from '@/model/objects/fields';
 
-const OPEN_ARRAY = 0x5b;
-const IN_ITEMS = 2;
-const IN_METADATA = 4;
-const MANAGED_FIELDS = '"managedFields":';
+/** The first item up to its first inner object, such as `{"apiVersion":"v1","kind":"Pod","metadata":{`. */
+const OPENING = /(?<="items":\[)\{(?:"\w+":"[^"]*",)*"\w+":\{/;
+/** The lookahead holds a bare quote, which no string can, so this never ends inside one. */
+const MANAGED_FIELDS = /"managedFields":\[[^\]]*\](?=\},"spec":)/g;
 
 /**
- * Cuts a list's JSON into its items as it arrives. Parsed one by one they die young, where a whole page would be
- * copied by the garbage collector and would hold up every request meanwhile.
+ * Parses a list's items as they arrive. A few at a time they die young, where a whole page would be copied by the
+ * garbage collector and would hold up every request meanwhile.
+ *
+ * Items all begin alike, so a search finds where one may end, and `JSON.parse` says whether it does.
  */
 export class ListSplitter {
-  /** The list's text without its items. */
-  envelope = '';
-  private readonly decoder = new StringDecoder();
-  private item = '';
-  private depth = 0;
-  private inString = false;
-  private escaped = false;
-  private inItems = false;
-  private skipping = false;
+  /** The text before the first item, once known. */
+  private head = '';
+  private boundary = '';
+  private pending = '';
+  /** Doubles after each miss, so that no text is parsed more than a few times. */
+  private tryAt = 0;
 
   /** Managed fields are half of a Pod's bytes, and need not be parsed if nobody reads them. */
   constructor(
-    private readonly onItem: (json: string) => void,
+    private readonly onItem: (item: unknown) => void,
     private readonly skipManagedFields = false,
   ) {}
 
-  feed(bytes: Buffer): void {
-    const { length } = bytes;
-    let { depth, inString } = this;
-    let from = 0;
-    let index = this.escaped ? 1 : 0;
-    // This loop sees every byte of the cluster. Named constants would each cost a load, so it has literals.
-    while (index < length) {
-      if (inString) {
-        const byte = bytes[index++];
-        if (byte === 0x22 /* " */) inString = false;
-        else if (byte === 0x5c /* \ */) index++;
-        continue;
-      }
-      // Setting this bit turns square brackets into braces.
-      const byte = (bytes[index] as number) | 0x20;
-      if (byte === 0x22 /* " */) inString = true;
-      else if (byte === 0x7b /* { */ && depth++ <= 4 /* IN_METADATA */)
-        from = this.open(bytes, from, index, depth - 1);
-      else if (byte === 0x7d /* } */ && --depth <= 4) from = this.close(bytes, from, index, depth);
-      index++;
-    }
-    if (!this.inItems) this.envelope += this.text(bytes, from, length);
-    else if (depth > IN_ITEMS && !this.skipping) this.item += this.text(bytes, from, length);
-    this.depth = depth;
-    this.inString = inString;
-    this.escaped = index > length;
+  feed(text: string): void {
+    this.pending += text;
+    if (this.pending.length < this.tryAt) return;
+    if (!this.boundary) this.findOpening();
+    const end = this.boundary ? this.pending.lastIndexOf(this.boundary) + 1 : 0;
+    const items = end > 0 ? this.parse(`{"items":[${this.pending.slice(0, end)}]}`).items : undefined;
+    if (items) this.pending = this.pending.slice(end + 1);
+    this.tryAt = items ? 0 : this.pending.length * 2;
+    for (const item of list(items)) this.onItem(item);
   }
 
-  private text(bytes: Buffer, from: number, to: number): string {
-    return this.decoder.write(bytes.subarray(from, to));
+  /** Hands over the last items, and returns the list's other fields. Text that was cut short has none. */
+  end(): Json {
+    const { items, ...envelope } = this.parse(this.head + this.pending);
+    for (const item of list(items)) this.onItem(item);
+    return envelope;
   }
 
-  /** `open` and `close` get the depth outside the bracket, and return where the text not yet taken begins. */
-  private open(bytes: Buffer, from: number, index: number, depth: number): number {
-    const isArray = bytes[index] === OPEN_ARRAY;
-    if (depth === 1 && isArray) {
-      this.envelope += this.text(bytes, from, index + 1);
-      this.inItems = true;
-    } else if (this.inItems && depth === IN_ITEMS) {
-      return index;
-    } else if (
-      this.inItems &&
-      depth === IN_METADATA &&
-      isArray &&
-      this.skipManagedFields &&
-      bytes.toString('latin1', index - MANAGED_FIELDS.length, index) === MANAGED_FIELDS
-    ) {
-      this.item += this.text(bytes, from, index + 1);
-      this.skipping = true;
-    }
-    return from;
+  private findOpening(): void {
+    const opening = OPENING.exec(this.pending);
+    if (!opening) return;
+    this.boundary = `},${opening[0]}`;
+    this.head = this.pending.slice(0, opening.index);
+    this.pending = this.pending.slice(this.head.length);
   }
 
-  private close(bytes: Buffer, from: number, index: number, depth: number): number {
-    if (!this.inItems) return from;
-    if (depth === IN_ITEMS) {
-      const json = this.item + this.text(bytes, from, index + 1);
-      this.item = '';
-      this.onItem(json);
-    } else if (depth === 1) {
-      this.inItems = false;
-    } else if (this.skipping) {
-      this.skipping = false;
-    } else {
-      return from;
-    }
-    return index;
+  private parse(json: string): Json {
+    return embedded(this.skipManagedFields ? json.replace(MANAGED_FIELDS, '"managedFields":[]') : json);
   }
 }

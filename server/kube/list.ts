@@ -1,4 +1,3 @@
-import { embedded } from '@/model/objects/fields';
 import type { CallOptions, KubeClient } from './client';
 import { KubeError } from './kube-error';
 import { ListSplitter } from './list-splitter';
@@ -35,12 +34,12 @@ async function readPage(
   client: KubeClient,
   path: string,
   options: ListOptions,
-  onItem: (json: string) => void,
+  onItem: (item: unknown) => void,
 ) {
   const body = await client.open('GET', path, options);
   const splitter = new ListSplitter(onItem, options.skipManagedFields);
-  await client.consume(body, (chunk) => splitter.feed(chunk));
-  const { metadata } = embedded(splitter.envelope) as Partial<Page>;
+  await client.consume(body.setEncoding('utf8'), (text: string) => splitter.feed(text));
+  const { metadata } = splitter.end() as Partial<Page>;
   // Any other text must not pass for an empty list.
   if (!metadata?.resourceVersion) throw new KubeError(0, `The answer for ${path} is not a whole list`);
   return metadata;
@@ -61,7 +60,7 @@ export async function listEach<T = KubeObject>(
       limit: options.unpaged ? undefined : PAGE_SIZE,
       continue: token,
     };
-    const page = await readPage(client, path, { ...options, query }, (json) => onItem(JSON.parse(json) as T));
+    const page = await readPage(client, path, { ...options, query }, (item) => onItem(item as T));
     token = page.continue;
     if (!token) return page.resourceVersion;
   }

@@ -24,8 +24,6 @@ export type Selectors = { fieldSelector?: string; labelSelector?: string };
 
 export interface ReflectorOptions {
   selectors?: Selectors;
-  /** Take the first list from the API server's cache: much faster for a narrow selector, and perhaps a moment old. */
-  fromCache?: boolean;
   skipManagedFields?: boolean;
   listAccept?: string;
   watchAccept?: string;
@@ -146,8 +144,10 @@ export class Reflector<T extends KubeObject = KubeObject> {
 
   private async list(): Promise<string> {
     const { signal } = this.stopping;
-    const { selectors, fromCache, listAccept, skipManagedFields } = this.options;
-    const query = { ...selectors, resourceVersion: fromCache && !this.listedBefore ? '0' : undefined };
+    const { selectors, listAccept, skipManagedFields } = this.options;
+    // The API server's cache is several times faster than etcd, and the watch makes up for its lag.
+    // Later lists must not go back in time, so they are exact.
+    const query = { ...selectors, resourceVersion: this.listedBefore ? undefined : '0' };
     const startedAt = Date.now();
     const uids = new Set<string>();
     const version = await listEach<T>(

@@ -42,6 +42,8 @@ export class KindWatch {
     | undefined;
 
   private reflector: Reflector;
+  /** While this equals the size of a list, the store has nothing else to drop. */
+  private received = 0;
   private refusedSince: number | undefined;
   private stopped = false;
   private readonly fetchLimit = pLimit(4);
@@ -85,6 +87,7 @@ export class KindWatch {
       resourcePath(this.type, this.namespace),
       {
         upsert: (raw, from) => {
+          this.received++;
           if (accepts) this.upsertOwner(raw, from);
           else this.upsert(raw);
           if (from === 'watch' && TIMED_KINDS.has(this.kind)) this.noteLag(raw);
@@ -94,7 +97,7 @@ export class KindWatch {
           if (object) store.remove(object);
         },
         listed: (uids) => {
-          store.retain(this.kind, this.namespace, uids);
+          if (this.received > uids.size) store.retain(this.kind, this.namespace, uids);
           this.refusedSince = undefined;
           // It is no longer a gap, and was never stale.
           if (this.failure && !this.listed) this.failure = undefined;
