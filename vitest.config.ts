@@ -6,7 +6,11 @@ export default defineConfig({
     projects: [
       {
         extends: true,
-        test: { name: 'unit', include: ['{model,server,components,sandbox}/**/*.test.ts'], testTimeout: 60_000 },
+        test: {
+          name: 'unit',
+          include: ['{model,server,components,sandbox}/**/*.test.ts'],
+          testTimeout: 60_000,
+        },
       },
       {
         extends: true,

@@ -62,6 +62,8 @@ export async function measureBrowser(
     const viewport = { width: 1440, height: 900 };
     const cold = await median(5, async () => {
       const page = await browser.newPage({ viewport });
+      // Starting the tab's process is not the page's time.
+      await page.waitForTimeout(1000);
       return loadTime(page, product.url, FIRST_JOB).finally(() => page.close());
     });
     const page = await browser.newPage({ viewport });

@@ -227,11 +227,9 @@ describe('protected gates', () => {
       await removeAs('admin', guarded, []),
     ]).toEqual(['allowed', 'allowed', 'allowed']);
     const annotate = (value) =>
-      sandbox.client
-        .as({ token: sandbox.tokenOf('patcher') })
-        .patch(pathOf(admission), 'merge', {
-          metadata: { annotations: { 'kueue.x-k8s.io/admission-gated-by': value } },
-        });
+      sandbox.client.as({ token: sandbox.tokenOf('patcher') }).patch(pathOf(admission), 'merge', {
+        metadata: { annotations: { 'kueue.x-k8s.io/admission-gated-by': value } },
+      });
     await expect(annotate(null)).rejects.toThrow('is protected');
     await annotate(GUARDED);
   });

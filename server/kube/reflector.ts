@@ -52,6 +52,7 @@ export class Reflector<T extends KubeObject = KubeObject> {
   private resting: AbortController | undefined;
   private renewal: NodeJS.Timeout | undefined;
   private version: string | undefined;
+  private latest = { version: '', before: undefined as string | undefined, events: 0 };
   private currentAt = Date.now();
   private listedBefore = false;
   private pagesExpire = false;
@@ -221,11 +222,17 @@ export class Reflector<T extends KubeObject = KubeObject> {
   private apply(line: string): void {
     this.stopping.signal.throwIfAborted();
     // Whatever goes wrong with an event, it must not be skipped: only a new list is sure to make up for it.
+    const resumedFrom = this.version;
     this.version = undefined;
     const { type, object } = JSON.parse(line) as WatchEvent<T>;
     if (type === 'ERROR') throw new KubeError(object.code ?? 500, object.message ?? 'The watch failed');
     if (type === 'DELETED') this.sink.remove(object);
     else if (type !== 'BOOKMARK') this.sink.upsert(object, 'watch');
-    this.version = object.metadata.resourceVersion;
+    const { resourceVersion } = object.metadata;
+    // Objects put into etcd in one transaction share a version, and resuming from it would skip the rest of them.
+    if (resourceVersion !== this.latest.version)
+      this.latest = { version: resourceVersion, before: resumedFrom, events: 0 };
+    const shared = type !== 'BOOKMARK' && ++this.latest.events > 1;
+    this.version = shared ? this.latest.before : resourceVersion;
   }
 }
