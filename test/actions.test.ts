@@ -12,7 +12,9 @@ const NS = 'team';
 const [GATE, OTHER] = ['example.com/data', 'example.com/licence'];
 let sandbox;
 let gatehouse;
-const { create, read, exists, remove, patch, list, podsOf, workloadOf, eventsOn } = asOperator(() => sandbox);
+const { create, read, exists, remove, patch, list, podsOf, workloadOf, eventsOn, shell } = asOperator(
+  () => sandbox,
+);
 
 beforeAll(async () => {
   sandbox = await startSandbox({
@@ -319,10 +321,6 @@ test("a Job's logs and manifests come from the API server", async () => {
   ]);
 });
 
-const shell = (command) =>
-  promisify(execFile)('sh', ['-c', command], {
-    env: { ...process.env, KUBECONFIG: sandbox.kubeconfig, KUBECACHEDIR: join(sandbox.dir, 'kubectl') },
-  });
 const hasKubectl = await promisify(execFile)('sh', ['-c', 'command -v kubectl']).then(
   () => true,
   () => false,

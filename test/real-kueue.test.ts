@@ -23,7 +23,7 @@ const HELD = { [`${K}active`]: 'false' };
 const RUNNING = { state: 'running' };
 let sandbox;
 let gatehouse;
-const { create, read, exists, patch, list, workloadOf, workloads } = asOperator(() => sandbox);
+const { create, read, exists, patch, list, workloadOf, workloads, shell } = asOperator(() => sandbox);
 
 const until = (condition) => vi.waitUntil(condition, { timeout: 60_000, interval: 100 });
 const patchStatus = (object, status) => sandbox.client.patch(`${pathOf(object)}/status`, 'merge', { status });
@@ -229,6 +229,33 @@ describe.runIf(process.env.KUEUE_BIN)('on a real Kueue', () => {
       await scale(train, 2);
       await does('reactivate', train);
       await shows(train, { ...RUNNING, pods: { running: 2 } });
+    },
+  );
+
+  scenario(
+    'by-hand',
+    'the kubectl commands stop a growing elastic Job in the safe order',
+    [],
+    async ({ ns, shows }) => {
+      await shows(await create(job(ns, 'other', { queue: 'main' })), RUNNING);
+      const train = await create(elastic(ns, 'train'));
+      await shows(train, RUNNING);
+      await until(async () => conditionOf(await workloadOf(train), 'PodsReady')?.status === 'True');
+      await scale(train, 4);
+      await shows(train, { summary: '1 Pod running; more wait for quota.' });
+      await until(async () => (await workloads(ns)).every((each) => conditionOf(each, 'QuotaReserved')));
+      const commands = (await gatehouse.act('deactivate', train, { dryRun: true })).changes.map(
+        ({ kubectl }) => kubectl,
+      );
+      expect(commands).toEqual([
+        expect.stringMatching(/^kubectl patch/),
+        expect.stringMatching(/^kubectl wait .* && kubectl patch/),
+      ]);
+      // Kueue may touch the second slice meanwhile, which its guard refuses. Repeating then finishes.
+      await shell(commands.join('\n')).catch((error) =>
+        error.stderr.includes('Conflict') ? gatehouse.act('deactivate', train) : Promise.reject(error),
+      );
+      await shows(train, { reason: 'deactivated-manually', pods: { running: 0 } });
     },
   );
 

@@ -16,15 +16,21 @@ export function kubectlCommand(change: Change, type: ResourceType): string {
   // Only the raw form of `kubectl delete` takes a UID precondition.
   if (change.verb === 'delete')
     return fedTo('delete', '--raw', resourcePath(type, change.namespace, change.name));
-  return command(
-    'patch',
-    `${resource}/${change.name}`,
-    ...(type.namespaced ? [`--namespace=${change.namespace}`] : []),
-    ...(change.subresource ? [`--subresource=${change.subresource}`] : []),
-    // Whose hold it is depends on the field manager.
-    ...(change.kind === 'Workload' ? [`--field-manager=${FIELD_MANAGER}`] : []),
-    `--type=${change.patchType}`,
-    '-p',
-    body,
+  const wait =
+    change.after &&
+    `${command('wait', `${resource}/${change.after}`, `--namespace=${change.namespace}`, '--for=condition=Finished')} && `;
+  return (
+    (wait ?? '') +
+    command(
+      'patch',
+      `${resource}/${change.name}`,
+      ...(type.namespaced ? [`--namespace=${change.namespace}`] : []),
+      ...(change.subresource ? [`--subresource=${change.subresource}`] : []),
+      // Whose hold it is depends on the field manager.
+      ...(change.kind === 'Workload' ? [`--field-manager=${FIELD_MANAGER}`] : []),
+      `--type=${change.patchType}`,
+      '-p',
+      body,
+    )
   );
 }

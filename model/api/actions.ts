@@ -69,6 +69,8 @@ export interface Change extends RowRef {
   patchType?: 'json' | 'merge';
   /** The patch, the new object or the delete options, exactly as sent. */
   body: unknown;
+  /** The name of a Workload that must have finished before this is sent. */
+  after?: string;
   description: string;
 }
 

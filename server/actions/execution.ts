@@ -117,10 +117,10 @@ export class Execution {
   ): Promise<boolean> {
     // A dry run leaves the earlier changes still to be made, so the next round plans them again.
     if (this.run.dryRun) this.results.length = 0;
-    for (const change of changes) {
-      const waits =
-        stopsFirst && change.kind === 'Workload' && change.uid !== stopsFirst.uid && !this.run.dryRun;
-      if (waits && !(await this.givesUpQuota(stopsFirst))) {
+    for (const planned of changes) {
+      const waits = stopsFirst && planned.kind === 'Workload' && planned.uid !== stopsFirst.uid;
+      const change = waits ? { ...planned, after: stopsFirst.name } : planned;
+      if (waits && !this.run.dryRun && !(await this.givesUpQuota(stopsFirst))) {
         this.results.push(await this.run.writer.describe(change, 'conflict', SLICE_LINGERS));
         return false;
       }

@@ -1,3 +1,6 @@
+import { execFile } from 'node:child_process';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { collectionOf, pathOf } from '@/sandbox/samples';
 
 /** What a person does with kubectl, on a sandbox that a `beforeAll` starts later. */
@@ -16,6 +19,14 @@ export function asOperator(sandboxOf) {
     list,
     patch,
     workloads,
+    shell: (command) =>
+      promisify(execFile)('sh', ['-c', command], {
+        env: {
+          ...process.env,
+          KUBECONFIG: sandboxOf().kubeconfig,
+          KUBECACHEDIR: join(sandboxOf().dir, 'kubectl'),
+        },
+      }),
     create: async (object) => (await sandboxOf().create(object))[0],
     read: (object) => client().get(pathOf(object)),
     exists: (object) =>
