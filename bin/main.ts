@@ -9,6 +9,9 @@ import type { DemoOptions } from './demo';
 // Left alone, V8 lets the heap grow to four times what is in use before it collects.
 setFlagsFromString('--heap-growing-percent=50');
 
+// On Node 24 a bundled package warns about `punycode`, which no user can act on.
+process.noDeprecation = true;
+
 const pagesFor: PagesFactory = async (basePath) =>
   (await import('@/server/http/pages')).builtPages(join(import.meta.dirname, 'web'), basePath);
 

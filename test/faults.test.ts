@@ -119,7 +119,8 @@ describe('stale, then equal to a fresh list, with nothing sent for unchanged row
       proxy.heal();
       await sandbox.startApiServer();
     });
-    expect(jobCalls, 'it had to list again').toContain('500');
+    // A limit of 1 only asks for the current version.
+    expect(Math.max(...jobCalls.map(Number)), 'it had to list again').toBeGreaterThan(1);
   });
 
   test('a proxy that answers 404 to everything is not taken for an empty cluster', () =>
