@@ -4,7 +4,7 @@ import { connect } from 'node:tls';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { job, namespace, openCrd, pathOf, pod, queuePair, workloadFor } from '@/sandbox/samples';
 import { createCertificate, startSandbox } from '@/sandbox/sandbox';
-import { asOperator, conditionOf, grant } from './support/cluster';
+import { asOperator, conditionOf, grant, webhookConfiguration } from './support/cluster';
 import { startGatehouse } from './support/gatehouse';
 
 const NS = 'team';
@@ -255,28 +255,11 @@ describe('the webhook', () => {
     const { caBundle } = await createCertificate(certificateDir());
     await gatehouse.stop();
     gatehouse = await startController({ webhookPort: 0, webhookCertDir: certificateDir() });
-    const webhook = {
-      name: 'active-label.gatehouse.dev',
-      admissionReviewVersions: ['v1'],
-      sideEffects: 'None',
-      failurePolicy: 'Ignore',
-      timeoutSeconds: 5,
-      clientConfig: { url: `https://127.0.0.1:${gatehouse.webhookPort}/mutate-workload`, caBundle },
-      rules: [
-        {
-          apiGroups: ['kueue.x-k8s.io'],
-          apiVersions: ['*'],
-          operations: ['CREATE'],
-          resources: ['workloads'],
-        },
-      ],
-    };
-    await sandbox.create(namespace('race'), queuePair('race', 'main'), {
-      apiVersion: 'admissionregistration.k8s.io/v1',
-      kind: 'MutatingWebhookConfiguration',
-      metadata: { name: 'gatehouse' },
-      webhooks: [webhook],
-    });
+    await sandbox.create(
+      namespace('race'),
+      queuePair('race', 'main'),
+      webhookConfiguration(gatehouse.webhookPort, caBundle, { failurePolicy: 'Ignore', timeoutSeconds: 5 }),
+    );
     await vi.waitUntil(async () => (await tryCreating(legacy)).spec.active === false, PATIENCE);
   });
 

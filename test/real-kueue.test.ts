@@ -15,7 +15,7 @@ import {
   resourceGroup,
 } from '@/sandbox/samples';
 import { createCertificate, startSandbox } from '@/sandbox/sandbox';
-import { asOperator, conditionOf } from './support/cluster';
+import { asOperator, conditionOf, webhookConfiguration } from './support/cluster';
 import { startGatehouse } from './support/gatehouse';
 
 const K = 'kueue.x-k8s.io/';
@@ -102,27 +102,11 @@ describe.runIf(process.env.KUEUE_BIN)('on a real Kueue', () => {
       webhookPort: 0,
       webhookCertDir,
     });
-    await sandbox.create(priorityClass('high', 100), priorityClass('top', 200), {
-      apiVersion: 'admissionregistration.k8s.io/v1',
-      kind: 'MutatingWebhookConfiguration',
-      metadata: { name: 'gatehouse' },
-      webhooks: [
-        {
-          name: 'active-label.gatehouse.dev',
-          admissionReviewVersions: ['v1'],
-          sideEffects: 'None',
-          clientConfig: { url: `https://127.0.0.1:${gatehouse.webhookPort}/mutate-workload`, caBundle },
-          rules: [
-            {
-              apiGroups: ['kueue.x-k8s.io'],
-              apiVersions: ['*'],
-              operations: ['CREATE'],
-              resources: ['workloads'],
-            },
-          ],
-        },
-      ],
-    });
+    await sandbox.create(
+      priorityClass('high', 100),
+      priorityClass('top', 200),
+      webhookConfiguration(gatehouse.webhookPort, caBundle),
+    );
   });
   afterAll(async () => {
     await gatehouse?.stop();

@@ -4,12 +4,12 @@ import type { Filter } from '@/model/api/query';
 import type { QueuesView } from '@/model/api/queues';
 import { JobsLink } from '../board/line';
 import { buttonClass, IconButton } from '../ui/button';
-import { CopyButton } from '../ui/copy';
 import { EmptyState } from '../ui/empty-state';
 import { formatCount, plural } from '../ui/format';
 import { Notice } from '../ui/notice';
 import { Fact, Facts, Section } from '../ui/page';
 import { ResourceList } from '../ui/resources';
+import { SHEET_LAYOUT, SheetTitle } from '../ui/sheet';
 import { SkeletonRows } from '../ui/skeleton';
 import { QueueJobLists } from './queue-jobs';
 import { QueueLink } from './queue-link';
@@ -126,18 +126,10 @@ export function QueueSheet({ id, view, onClose }: Props) {
   useEffect(() => sheet.current?.focus(), []);
   const [name = id, namespace] = id.split('/').reverse();
   return (
-    <section
-      ref={sheet}
-      aria-label="Queue details"
-      tabIndex={-1}
-      className="flex min-w-0 flex-col bg-canvas outline-none max-lg:flex-1 lg:w-lg lg:shrink-0 lg:border-l 2xl:w-xl"
-    >
+    <section ref={sheet} aria-label="Queue details" tabIndex={-1} className={SHEET_LAYOUT}>
       <div className="flex shrink-0 items-start gap-1 border-b py-2.5 pr-2 pl-4">
         <div className="min-w-0 flex-1">
-          <div className="flex items-start gap-1">
-            <h2 className="min-w-0 py-px font-mono text-base font-semibold wrap-anywhere">{name}</h2>
-            <CopyButton text={name} what="the name" />
-          </div>
+          <SheetTitle name={name} />
           <p className="text-faint">
             {namespace ? (
               <>

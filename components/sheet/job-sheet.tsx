@@ -7,9 +7,10 @@ import type { Row } from '@/model/row';
 import { useJob } from '../live/hooks';
 import { jobHref, withBase } from '../live/urls';
 import { IconButton } from '../ui/button';
-import { CopyButton, copyText } from '../ui/copy';
+import { copyText } from '../ui/copy';
 import { EmptyState } from '../ui/empty-state';
 import { lazyPart } from '../ui/lazy-part';
+import { SHEET_LAYOUT, SheetTitle } from '../ui/sheet';
 import { SkeletonRows } from '../ui/skeleton';
 import { Answer } from './answer';
 import { Evidence } from './evidence';
@@ -86,18 +87,10 @@ export const JobSheet = memo(function JobSheet({ job, row: tableRow, onClose }: 
   }, [shown]);
 
   return (
-    <section
-      ref={sheet}
-      tabIndex={-1}
-      aria-label="Job details"
-      className="flex min-w-0 flex-col bg-canvas outline-none max-lg:flex-1 lg:w-lg lg:shrink-0 lg:border-l 2xl:w-xl"
-    >
+    <section ref={sheet} tabIndex={-1} aria-label="Job details" className={SHEET_LAYOUT}>
       <div className="flex shrink-0 items-start gap-0.5 pt-2.5 pr-2 pb-1 pl-4">
         <div className="min-w-0 flex-1">
-          <div className="flex items-start gap-1">
-            <h2 className="min-w-0 py-px font-mono text-base font-semibold wrap-anywhere">{name}</h2>
-            <CopyButton text={name} what="the name" />
-          </div>
+          <SheetTitle name={name} />
           {isWellFormed && (
             <p className="text-faint">
               {kind} in <span className="identifier text-muted">{namespace}</span>

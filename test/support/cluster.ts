@@ -65,3 +65,27 @@ export const grant = (user, rules, name = user) => [
 ];
 
 export const READ_EVERYTHING = { apiGroups: ['*'], resources: ['*'], verbs: ['get', 'list', 'watch'] };
+
+/** Has the API server call Gatehouse's webhook on this port for every new Workload. */
+export const webhookConfiguration = (port, caBundle, more = {}) => ({
+  apiVersion: 'admissionregistration.k8s.io/v1',
+  kind: 'MutatingWebhookConfiguration',
+  metadata: { name: 'gatehouse' },
+  webhooks: [
+    {
+      name: 'active-label.gatehouse.dev',
+      admissionReviewVersions: ['v1'],
+      sideEffects: 'None',
+      clientConfig: { url: `https://127.0.0.1:${port}/mutate-workload`, caBundle },
+      rules: [
+        {
+          apiGroups: ['kueue.x-k8s.io'],
+          apiVersions: ['*'],
+          operations: ['CREATE'],
+          resources: ['workloads'],
+        },
+      ],
+      ...more,
+    },
+  ],
+});
