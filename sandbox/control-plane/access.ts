@@ -1,7 +1,7 @@
 import { generateKeyPairSync, randomUUID } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { stringify } from 'yaml';
+import { dump } from 'js-yaml';
 import { loadCredentials } from '@/server/kube/credentials';
 import { KubeClient } from '@/server/kube/client';
 
@@ -57,7 +57,7 @@ export class Access {
       users: [{ name: 'sandbox', user: { token } }],
       contexts: [{ name: 'sandbox', context: { cluster: 'sandbox', user: 'sandbox' } }],
     };
-    return this.write(`kubeconfig-${randomUUID().slice(0, 8)}`, stringify(config));
+    return this.write(`kubeconfig-${randomUUID().slice(0, 8)}`, dump(config));
   }
 
   /** An administrator's client that writes as this field manager. */

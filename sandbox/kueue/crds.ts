@@ -1,6 +1,6 @@
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { parse } from 'yaml';
+import { CORE_SCHEMA, load } from 'js-yaml';
 import { firstLine } from '@/model/errors';
 import { KUEUE_GROUP } from '@/model/names';
 import type { KubeClient } from '@/server/kube/client';
@@ -74,7 +74,9 @@ async function readCrds(folder: string): Promise<Crd[]> {
     const files = (await readdir(folder)).filter((file) => /\.ya?ml$/.test(file));
     if (files.length === 0) throw new Error('it has no YAML files');
     return await Promise.all(
-      files.map(async (file) => parse(await readFile(join(folder, file), 'utf8')) as Crd),
+      files.map(
+        async (file) => load(await readFile(join(folder, file), 'utf8'), { schema: CORE_SCHEMA }) as Crd,
+      ),
     );
   } catch (error) {
     throw new SandboxError(`Cannot read Kueue's CRDs from ${folder}: ${firstLine(error)}`);
