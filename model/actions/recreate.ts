@@ -79,6 +79,7 @@ export function recreation(job: Job, whole: Json, managedBy: string): { create: 
     resourceVersion: text(metadata.resourceVersion) ?? '',
     queue: job.queue,
     suspend: job.suspended,
+    held: false,
   };
   const name = copyName(job);
   const body = {

@@ -14,12 +14,13 @@ function outcomeOf(conditions: readonly Condition[], successTypes: readonly stri
 
 function recreationOf(annotation: string | undefined): Recreation | undefined {
   if (!annotation) return undefined;
-  const { uid, resourceVersion, queue, suspend } = embedded(annotation);
+  const { uid, resourceVersion, queue, suspend, held } = embedded(annotation);
   return {
     uid: text(uid) ?? '',
     resourceVersion: text(resourceVersion) ?? '',
     queue: text(queue),
     suspend: suspend !== false,
+    held: held === true,
   };
 }
 

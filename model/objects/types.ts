@@ -56,6 +56,8 @@ export interface Recreation {
   resourceVersion: string;
   queue: string | undefined;
   suspend: boolean;
+  /** The original was held, so the copy stays out of its queue until it is resumed. */
+  held: boolean;
 }
 
 export interface Job extends Submitted {
@@ -189,6 +191,8 @@ export interface Workload extends Meta {
   queue: string | undefined;
   priority: number;
   priorityClass: string | undefined;
+  /** Its priority is that of a Pod PriorityClass, so Kueue ignores the job's priority label. */
+  hasPodPriority: boolean;
   active: boolean;
   /** Who owns `spec.active`; `isCreator` if it also wrote the pod sets. */
   activeWrites: readonly (Write & { isCreator: boolean })[];

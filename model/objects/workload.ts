@@ -97,6 +97,9 @@ export function slimWorkload(raw: Json, apiVersion: string): Workload {
     queue: word(spec.queueName),
     priority: integer(spec.priority) ?? 0,
     priorityClass: word(record(spec.priorityClassRef).name ?? spec.priorityClassName),
+    hasPodPriority:
+      record(spec.priorityClassRef).kind === 'PriorityClass' ||
+      spec.priorityClassSource === 'scheduling.k8s.io/priorityclass',
     active: spec.active !== false,
     activeWrites: records(metadata.managedFields)
       .filter((entry) => ownsSpecField(entry, 'active'))

@@ -2,7 +2,7 @@
 import { isOurHold, kueueDeactivation, lastActiveWrite } from '../activeness/deactivation';
 import { isOrphan, isPodGroup, liveWorkload, rootJob } from '../join/subject';
 import { ACTIVE_LABEL, HOLD_CONDITION } from '../names';
-import { isLive } from '../objects/pod';
+import { hasEnded, isLive } from '../objects/pod';
 import { conditionOf, holdsQuota, isAdmitted, isUnfinished, standing } from '../objects/workload';
 import { because, count } from '../wording';
 import {
@@ -34,10 +34,11 @@ export const stopOverdue: Rule = (subject) => {
   const evicted = standing(workload, 'Evicted');
   if (!workload || !holdsQuota(workload) || (workload.active && !evicted)) return undefined;
   const cause = workload.active ? `evicted (${evicted?.reason})` : 'deactivated';
+  const hasPods = subject.pods.some((pod) => !hasEnded(pod)) || subject.jobs.some(({ active }) => active > 0);
   return {
     reason: 'stop-overdue',
     summary: `It was ${cause}, yet still holds quota in ${workload.clusterQueue ?? 'its queue'}.`,
-    meanwhile: `It was ${cause}, and its Pods are being stopped.`,
+    meanwhile: `It was ${cause}, and ${hasPods ? 'its Pods are being stopped' : 'is about to give up its quota'}.`,
     ...dated(evicted ? evicted.at : lastActiveWrite(workload)?.at, workload.created),
   };
 };

@@ -5,6 +5,20 @@ import { standing } from '../objects/workload';
 import { isExternal } from './facts';
 import { dated, latest, type Rule } from './finding';
 
+/** Such a copy may name a queue that does not exist, on purpose. */
+export const unreleasedCopy: Rule = (subject) => {
+  const job = rootJob(subject);
+  if (!job?.recreation || !job.suspended) return undefined;
+  return {
+    reason: 'suspended',
+    holder: job.suspendWrite?.manager,
+    summary: job.recreation.held
+      ? 'A copy of a job that was held; it stays held until it is resumed.'
+      : 'A copy whose recreation did not finish; resuming it finishes that.',
+    since: job.created,
+  };
+};
+
 export const suspended: Rule = (subject) => {
   const job = rootJob(subject);
   if (!job?.suspended) return undefined;
@@ -12,9 +26,7 @@ export const suspended: Rule = (subject) => {
   return {
     reason: 'suspended',
     holder,
-    summary: job.recreation
-      ? 'A copy whose recreation did not finish; resuming it finishes that.'
-      : `Suspended${holder ? ` by ${holder}` : ''}.`,
+    summary: `Suspended${holder ? ` by ${holder}` : ''}.`,
     ...dated(job.suspendChanged ?? job.suspendWrite?.at, job.created),
   };
 };

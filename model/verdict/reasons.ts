@@ -290,7 +290,7 @@ const reasons = {
   stopping: {
     state: 'waiting',
     label: 'Stopping',
-    meaning: 'Its Pods are being stopped.',
+    meaning: 'It is on its way to a stop, and still has quota or Pods.',
     nextStep: 'Nothing to do yet.',
     actions: [],
   },

@@ -14,6 +14,7 @@ import type { State } from './states';
 /** The first match wins, so each rule may assume that those before it found nothing. */
 const RULES: readonly Rule[] = [
   activeness.orphaned,
+  ownership.unreleasedCopy,
   activeness.stopOverdue,
   activeness.workloadFinished,
   activeness.inactive,

@@ -4,6 +4,7 @@ import type { ClusterQueue, LocalQueue } from '../objects/types';
 import type { Judged } from '../verdict/judge';
 import { byText } from '../wording';
 import { CohortTree, nanos } from './cohorts';
+import { multiKueueMoveProblem } from './multikueue-move';
 import { queueStatus } from './queues';
 import type { VisibleSettings } from './visible-settings';
 
@@ -70,9 +71,12 @@ export function queueChoices(job: Judged, settings: VisibleSettings): QueueChoic
     .map((localQueue): QueueChoice => {
       const { name, clusterQueue } = localQueue;
       const queue = settings.get('ClusterQueue', clusterQueue);
-      const { fits, problem } = queue
-        ? fitIn(queue, localQueue, job, settings, tree)
-        : { fits: null, problem: null };
+      const crossing = multiKueueMoveProblem(job.subject, settings.isMultiKueue(name, namespace));
+      const { fits, problem } = crossing
+        ? never(crossing)
+        : queue
+          ? fitIn(queue, localQueue, job, settings, tree)
+          : { fits: null, problem: null };
       return {
         name,
         clusterQueue,

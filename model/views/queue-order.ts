@@ -36,26 +36,14 @@ function queuedAt(workload: Workload | undefined): number {
   );
 }
 
+/** The order in which Kueue tries the Workloads of one ClusterQueue. */
+export const byQueueOrder = (a: Workload | undefined, b: Workload | undefined) =>
+  (b?.priority ?? 0) - (a?.priority ?? 0) || queuedAt(a) - queuedAt(b) || byText(a?.uid ?? '', b?.uid ?? '');
+
 function waitingIn(all: readonly Judged[], clusterQueue: string): Judged[] {
   return all
     .filter((judged) => judged.row.clusterQueue === clusterQueue && standsInQueue(judged))
-    .sort(
-      (
-        {
-          subject: {
-            workloads: [a],
-          },
-        },
-        {
-          subject: {
-            workloads: [b],
-          },
-        },
-      ) =>
-        (b?.priority ?? 0) - (a?.priority ?? 0) ||
-        queuedAt(a) - queuedAt(b) ||
-        byText(a?.uid ?? '', b?.uid ?? ''),
-    );
+    .sort((a, b) => byQueueOrder(a.subject.workloads[0], b.subject.workloads[0]));
 }
 
 /** Largest first, by the greatest share that a job has of any one of the resources. */

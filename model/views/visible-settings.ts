@@ -1,5 +1,6 @@
 import type { Settings } from '../join/settings';
 import type { Sees } from '../join/subject';
+import { MULTIKUEUE } from '../names';
 import type { Setting } from '../objects/types';
 
 /** The settings that both Gatehouse and one user may read. */
@@ -17,6 +18,22 @@ export class VisibleSettings {
 
   get<T extends Setting['type']>(type: T, name: string, namespace = '') {
     return this.may(type, namespace) ? this.settings.get(type, name, namespace) : undefined;
+  }
+
+  /**
+   * Whether a LocalQueue hands its jobs to MultiKueue; `undefined` where Gatehouse cannot tell.
+   * It needs no right on the ClusterQueue, since every job that is submitted there shows it in `managedBy`.
+   */
+  isMultiKueue(localQueue: string, namespace: string): boolean | undefined {
+    const { settings } = this;
+    const queue = settings.get(
+      'ClusterQueue',
+      this.get('LocalQueue', localQueue, namespace)?.clusterQueue ?? '',
+    );
+    if (!queue)
+      return this.covered('ClusterQueue', '') && this.sees('LocalQueue', namespace) ? false : undefined;
+    if (queue.checks.length > 0 && !this.covered('AdmissionCheck', '')) return undefined;
+    return queue.checks.some((name) => settings.get('AdmissionCheck', name)?.controllerName === MULTIKUEUE);
   }
 
   all<T extends Setting['type']>(type: T) {
