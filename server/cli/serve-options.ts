@@ -36,6 +36,7 @@ const OWN_ROUTES = [
   'gates',
   'owners',
   'queues',
+  'nodes',
   'healthz',
   'readyz',
   'metrics',
