@@ -29,7 +29,7 @@ export function placementsOf(podSpecs: readonly Json[]): readonly Placement[] {
   return sharedPlacements(JSON.stringify(placements), () => placements);
 }
 
-const tolerates = ({ key, value, effect }: Toleration, taint: Taint) =>
+export const tolerates = ({ key, value, effect }: Toleration, taint: Taint) =>
   (!key || key === taint.key) &&
   (!effect || effect === taint.effect) &&
   (value ?? taint.value) === taint.value;
