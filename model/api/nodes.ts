@@ -1,0 +1,122 @@
+import { UserError } from '../errors';
+import type { Resources } from '../quantity';
+import type { Row, RowRef } from '../row';
+import { DEFAULT_LIMIT, MAX_LIMIT, oneOf, wholeNumber } from './query';
+
+/** Which nodes to list. Pools always come whole. */
+export interface NodesQuery {
+  pool?: string | undefined;
+  /** Words that must all appear in the node's name, pool, labels (`key=value`), taints or troubles. */
+  q?: string | undefined;
+  /** Only nodes with some trouble. */
+  trouble?: true | undefined;
+  offset: number;
+  limit: number;
+}
+
+const MAX_SEARCH_LENGTH = 500;
+
+/** Throws `UserError`. */
+export function parseNodesQuery(params: URLSearchParams): NodesQuery {
+  const q = params.get('q')?.trim();
+  if (q && q.length > MAX_SEARCH_LENGTH)
+    throw new UserError(`q must be at most ${MAX_SEARCH_LENGTH} characters.`);
+  return {
+    pool: params.get('pool') || undefined,
+    q: q || undefined,
+    trouble: oneOf('trouble', params.get('trouble') || 'false', ['true', 'false']) === 'true' || undefined,
+    offset: wholeNumber('offset', params.get('offset') || '0', 1e9),
+    limit: wholeNumber('limit', params.get('limit') || String(DEFAULT_LIMIT), MAX_LIMIT),
+  };
+}
+
+/** Exact decimals. `used` and `free` are `null` where not all Pods can be seen. */
+export interface Capacity {
+  allocatable: Resources;
+  used: Resources | null;
+  free: Resources | null;
+}
+
+export type JobMention = RowRef & Pick<Row, 'state' | 'reason'>;
+
+/** The first few of the jobs that the user may see, worst first. */
+export interface SomeJobs {
+  total: number;
+  jobs: JobMention[];
+}
+
+export interface NodeLine extends Capacity {
+  name: string;
+  pool: string;
+  /** Such as `cordoned` or `not ready`. */
+  troubles: string[];
+  taints: string[];
+  running: SomeJobs;
+}
+
+/** Its `free` leaves out the nodes that take no Pods. */
+export interface PoolLine extends Capacity {
+  name: string;
+  nodes: number;
+  /** How many nodes have each trouble. */
+  troubles: Record<string, number>;
+  /** The largest Pod that still fits: what is free on the node with the most accelerators free, or else CPU. */
+  largestPod: { node: string; requests: Resources } | null;
+  /** Jobs with a Pod that has no node, and that a node of this pool could hold. */
+  waiting: SomeJobs;
+}
+
+/** `GET /api/v1/nodes`. */
+export interface NodesView {
+  /** Why there are no nodes to show, or no `used` and `free`. */
+  limitation: 'forbidden' | 'unread' | 'usage-unknown' | null;
+  /** Accelerators first. */
+  pools: PoolLine[];
+  /** Jobs with a Pod that no node could hold. */
+  unplaceable: SomeJobs;
+  /** How many nodes match. */
+  total: number;
+  offset: number;
+  /** Troubled nodes first, then in the order of their pools. */
+  nodes: NodeLine[];
+}
+
+/** A Pod that uses what another needs. */
+export interface Blocker {
+  namespace: string;
+  name: string;
+  /** Of the resources that are short. */
+  requests: Resources;
+  job: RowRef | null;
+}
+
+/** Why the Pods of one shape have no node. */
+export interface FitView {
+  pods: number;
+  /** One of them. */
+  pod: string;
+  scheduler: string;
+  message: string;
+  /** How many nodes each constraint leaves. Empty where the Nodes cannot be read. */
+  steps: readonly { constraint: string; nodes: number }[];
+  /** The suitable nodes that lack the least. */
+  nearest: {
+    node: string;
+    lacking: Resources;
+    /** The largest first, of those that the user may list. */
+    blockers: Blocker[];
+    /** Pods that use the same resources, and are not named. */
+    otherPods: number;
+  }[];
+}
+
+/** The fourth door, in a job's evidence. */
+export interface NodeEvidence {
+  limitation: NodesView['limitation'];
+  fits: FitView[];
+  /** The nodes that its Pods are on, troubled ones first, up to `MAX_NODES_SHOWN` of `nodeTotal`. */
+  nodes: { name: string; pods: number; troubles: string[] }[];
+  nodeTotal: number;
+}
+
+export const MAX_NODES_SHOWN = 12;

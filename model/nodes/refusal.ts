@@ -1,0 +1,50 @@
+/** Reads what a scheduler wrote on a Pod that it could not place. */
+import { isLive } from '../objects/pod';
+import type { Pod } from '../objects/types';
+import { isTroubleTaint } from './node';
+import type { Shape } from './shape';
+
+export type ShapedPod = Pod & {
+  shape?: Shape | undefined;
+  nominatedNode?: string | undefined;
+  ready?: boolean;
+};
+
+export const isRefused = (pod: Pod) =>
+  pod.unschedulable !== undefined && !pod.node && pod.gates.length === 0 && isLive(pod);
+
+export interface Refusal {
+  /** The message without its part on preemption. */
+  words: string;
+  /** It gives only causes that the fit models. */
+  isModelled: boolean;
+  /** What the message alone proves: that no Pod's ending would make room. */
+  proves: 'no-node-fits' | 'nodes-unavailable' | undefined;
+}
+
+const NO_NODES = /^(no nodes available to schedule pods|0\/0 nodes are available)/;
+const TALLY = /^(?:0\/(\d+)|all) nodes are (?:un)?available: (.*?)\.*$/s;
+const PREEMPTION = /\.? (no new claims to deallocate, )?preemption: .*$/s;
+const NO_ROOM = /^(Insufficient \S+|Too many pods|node\(s\) (resource fit failed|pod number exceeded))$/;
+const CORDON = /^node\(s\) were unschedulable$/;
+const TAINT = /^node\(s\) had (?:untolerated taint|taints?)(?: \{([^:}]*))?/;
+const SELECTOR =
+  /^node\(s\) didn't (match (Pod's )?node (affinity|selector)|satisfy plugin\(s\) \[NodeAffinity\])/;
+
+export function readRefusal(message: string): Refusal {
+  const words = message.replace(PREEMPTION, '');
+  if (NO_NODES.test(words)) return { words, isModelled: true, proves: 'no-node-fits' };
+  const [, nodes, tally] = TALLY.exec(words) ?? [];
+  const causes = tally?.split(/, (?=\d+ )/).map((part) => part.replace(/^\d+ /, '')) ?? [];
+  const isModelled =
+    causes.length > 0 &&
+    causes.every((cause) => [NO_ROOM, CORDON, TAINT, SELECTOR].some((pattern) => pattern.test(cause)));
+  if (!isModelled) return { words, isModelled, proves: undefined };
+  if (causes.some((cause) => NO_ROOM.test(cause))) {
+    // Preemption is "not helpful" on a node that is too small, and finds "no victims" on one that is only full.
+    const tooSmall = message.includes(`available: ${nodes} Preemption is not helpful`);
+    return { words, isModelled, proves: tooSmall ? 'no-node-fits' : undefined };
+  }
+  const isTrouble = (cause: string) => CORDON.test(cause) || isTroubleTaint(TAINT.exec(cause)?.[1] ?? '');
+  return { words, isModelled, proves: causes.every(isTrouble) ? 'nodes-unavailable' : 'no-node-fits' };
+}

@@ -1,0 +1,159 @@
+/** The fourth door: whether each Pod has a place, and whether that place is still there. */
+import { hasEnded, isLive } from '../objects/pod';
+import { groupBy } from '../views/group-by';
+import { count, quoted } from '../wording';
+import { scaleUpOf, type PodEvent } from './autoscaler';
+import type { NodeFacts } from './facts';
+import type { Fit } from './fit';
+import { sentence, someOf } from './phrases';
+import { isRefused, readRefusal, type ShapedPod } from './refusal';
+
+/** The part of a subject that these rules read. Pods come oldest first. */
+export interface NodeSubject {
+  pods: readonly ShapedPod[];
+  /** By the UID of what they are about, newest first. */
+  events: ReadonlyMap<string, readonly PodEvent[]>;
+  /** `undefined` where the Nodes cannot be read. */
+  nodes: NodeFacts | undefined;
+}
+
+/** Worst first. */
+const UNPLACED = [
+  'no-node-fits',
+  'nodes-unavailable',
+  'scale-up-failed',
+  'fragmented',
+  'unschedulable',
+  'scaling-up',
+] as const;
+
+interface NodeFinding {
+  reason: (typeof UNPLACED)[number] | 'node-lost';
+  summary: string;
+  holder?: string | undefined;
+  since: number;
+  undated?: boolean;
+  until?: number | undefined;
+}
+
+type Cause = Omit<NodeFinding, 'summary' | 'reason'> & { reason: (typeof UNPLACED)[number]; text: string };
+type NameOf = (pod: ShapedPod) => string;
+
+/** What the nodes as they are say, before any autoscaler is heard. */
+function causeOnNodes(pod: ShapedPod, fit: Fit | undefined) {
+  const { words, isModelled, proves } = readRefusal(pod.unschedulable ?? '');
+  const says = `${pod.scheduler} says: ${quoted(words)}`;
+  if (!isModelled || !fit || fit.reason === 'unexplained') {
+    // Where the Nodes show one that would do, the message is out of date, and proves nothing.
+    const proven = isModelled && fit ? undefined : proves;
+    const lead = isModelled && proven ? 'no node would take it even if empty' : 'not scheduled';
+    return { reason: proven ?? 'unschedulable', text: `${lead}; ${says}`, holder: undefined } as const;
+  }
+  const { reason, text, holder } = fit;
+  return { reason: reason === 'full' ? 'unschedulable' : reason, text, holder } as const;
+}
+
+/** `pods` have one shape. An autoscaler may write its Events on only some of them. */
+function causeFor(pods: readonly [ShapedPod, ...ShapedPod[]], subject: NodeSubject, now: number): Cause {
+  const [pod] = pods;
+  const fit = pod.shape && subject.nodes?.fits.get(pod.shape.key);
+  const { reason, text, holder } = causeOnNodes(pod, fit);
+  const since = pod.scheduledAt ?? pod.created;
+  const isStuck = reason === 'no-node-fits' || reason === 'nodes-unavailable';
+  // The Pod may have waited long for a node that was cordoned or removed only now, which leaves no timestamp.
+  const cause: Cause = { reason, text, holder, since, undated: isStuck };
+  const nominated = pods.find(({ nominatedNode }) => nominatedNode)?.nominatedNode;
+  if (nominated && !isStuck)
+    return {
+      reason: 'unschedulable',
+      text: `waits for ${pod.scheduler} to make room on ${nominated}`,
+      since,
+    };
+  if (subject.events.size === 0) return cause;
+
+  const events = pods.flatMap(({ uid }) => subject.events.get(uid) ?? []);
+  const scaleUp = scaleUpOf(events, fit?.newestNode ?? 0, now);
+  if (!scaleUp) return cause;
+  const { status, autoscaler, until } = scaleUp;
+  const told = { text: scaleUp.text, holder: autoscaler, since: Math.max(since, scaleUp.since), until };
+  if (status === 'adding') return { ...told, reason: 'scaling-up' };
+  if (status === 'failed' || status === 'overdue') return { ...told, reason: 'scale-up-failed' };
+  // Refused. Where some node could hold the Pod, it still gets the place of one that ends.
+  return {
+    ...cause,
+    reason: status === 'at-limit' && reason === 'no-node-fits' ? 'scale-up-failed' : reason,
+    text: `${text.replace(/\.$/, '')}; ${scaleUp.text}`,
+    holder: holder ?? (isStuck ? autoscaler : undefined),
+  };
+}
+
+/** A job of one Pod needs no word on which Pod is meant. */
+function about(pods: readonly ShapedPod[], total: number, state: string, nameOf: NameOf): string {
+  const [pod] = pods;
+  if (!pod || total === 1) return '';
+  if (pods.length === total) return `${count(total, 'Pod')} ${state}: `;
+  return `${pods.length} of ${count(total, 'Pod')} ${state} (${pods.length > 1 ? 'such as ' : ''}${nameOf(pod)}): `;
+}
+
+/** The scheduler's own refusal is the trigger; the Nodes and the autoscaler tell whether it will clear. */
+export function unplaced(subject: NodeSubject, now: number, nameOf: NameOf): NodeFinding | undefined {
+  const refused = subject.pods.filter(isRefused);
+  const [worst] = Array.from(groupBy(refused, ({ shape }) => shape?.key ?? '').values(), (pods) => ({
+    pods,
+    cause: causeFor(pods, subject, now),
+  })).sort((a, b) => UNPLACED.indexOf(a.cause.reason) - UNPLACED.indexOf(b.cause.reason));
+  if (!worst) return undefined;
+  const { text, ...finding } = worst.cause;
+  const lead = about(worst.pods, subject.pods.filter(isLive).length, 'without a node', nameOf);
+  return { ...finding, summary: sentence(lead + text) };
+}
+
+const EVENT_LAG_MS = 10_000;
+
+/** How the Pod's node was lost, and when, if that is known. */
+function lossOf(pod: ShapedPod, { nodes, events }: NodeSubject) {
+  if (pod.node === undefined || hasEnded(pod)) return undefined;
+  if (nodes) {
+    const loss = nodes.lost.get(pod.node);
+    return loss === 'gone' ? { text: 'gone', since: undefined } : loss;
+  }
+  // The node controller marks the Pod not ready as it writes the Event. A later change means that the kubelet is back.
+  const event = events.get(pod.uid)?.find(({ reason }) => reason === 'NodeNotReady');
+  const stands = event && !pod.ready && (pod.readyChanged ?? 0) <= event.at + EVENT_LAG_MS;
+  return stands ? { text: 'not ready', since: event.at } : undefined;
+}
+
+/** When the Pod's node was lost, at the earliest. `undefined` while its node is fine, or nothing says otherwise. */
+export function lostSince(subject: NodeSubject, pod: ShapedPod): number | undefined {
+  const loss = lossOf(pod, subject);
+  return loss && Math.max(loss.since ?? pod.readyChanged ?? 0, pod.scheduledAt ?? pod.created);
+}
+
+export function nodeLost(subject: NodeSubject, nameOf: NameOf): NodeFinding | undefined {
+  if (subject.nodes ? subject.nodes.lost.size === 0 : subject.events.size === 0) return undefined;
+  const stranded = subject.pods
+    .flatMap((pod) => {
+      const loss = lossOf(pod, subject);
+      return loss ? { pod, ...loss } : [];
+    })
+    .sort((a, b) => (a.since ?? 0) - (b.since ?? 0));
+  const [first] = stranded;
+  if (!first) return undefined;
+  const { pod, text, since } = first;
+  const nodes = [...new Set(stranded.map((each) => each.pod.node ?? ''))];
+  const total = subject.pods.filter((each) => !hasEnded(each)).length;
+  const others =
+    stranded.length > 1
+      ? ` ${stranded.length} of ${count(total, 'Pod')} are on ${nodes.length > 1 ? count(nodes.length, 'lost node') : 'it'}.`
+      : total > 1
+        ? ` It is 1 of ${count(total, 'Pod')}.`
+        : '';
+  const state = pod.deleting === undefined ? 'is on' : 'cannot finish terminating on';
+  return {
+    reason: 'node-lost',
+    holder: someOf(nodes),
+    summary: `${nameOf(pod)} ${state} node ${pod.node}, which is ${text}.${others}`,
+    since: lostSince(subject, pod) ?? pod.created,
+    undated: since === undefined,
+  };
+}

@@ -1,0 +1,121 @@
+/** What a Pod asks of a node. Equal shapes have equal keys, so that each is judged once. */
+import { at, list, record, records, sharedValues, text, type Json } from '../objects/fields';
+import { labelsOf, tolerationsOf } from '../objects/placement';
+import { podRequests } from '../objects/requests';
+import type { Toleration } from '../objects/types';
+import { demandOf, type Amounts } from './amounts';
+import type { ClusterNode } from './node';
+
+interface Requirement {
+  key: string;
+  operator: string;
+  values: readonly string[];
+  /** It is about the node's name, and not a label. */
+  isField: boolean;
+}
+
+/** A condition on a node's labels. */
+export interface Selector {
+  /** Completes "a node with". */
+  text: string;
+  /** The label that it reads, if it reads just one. */
+  label: string | undefined;
+  matches(node: ClusterNode): boolean;
+}
+
+export interface Shape {
+  key: string;
+  /** Equal for shapes that differ only in their requests. */
+  selectorKey: string;
+  /** Each pair of the node selector, then the required node affinity. */
+  selectors: readonly Selector[];
+  tolerations: readonly Toleration[];
+  demand: Amounts;
+}
+
+const wholeNumber = (value: string | undefined) => (/^[+-]?\d+$/.test(value ?? '') ? Number(value) : NaN);
+
+function satisfies(node: ClusterNode, { key, operator, values, isField }: Requirement): boolean {
+  const value = isField ? node.name : node.labels.get(key);
+  switch (operator) {
+    case 'In':
+      return value !== undefined && values.includes(value);
+    case 'NotIn':
+      return value === undefined || !values.includes(value);
+    case 'Exists':
+      return value !== undefined;
+    case 'DoesNotExist':
+      return value === undefined;
+    case 'Gt':
+      return wholeNumber(value) > wholeNumber(values[0]);
+    case 'Lt':
+      return wholeNumber(value) < wholeNumber(values[0]);
+    default:
+      return false;
+  }
+}
+
+/** In the syntax of `kubectl get nodes -l`. */
+function requirementText({ key, operator, values }: Requirement): string {
+  if (operator === 'Exists') return key;
+  if (operator === 'DoesNotExist') return `!${key}`;
+  if (operator === 'Gt' || operator === 'Lt') return `${key}${operator === 'Gt' ? '>' : '<'}${values[0]}`;
+  if (values.length === 1) return `${key}${operator === 'In' ? '=' : '!='}${values[0]}`;
+  return `${key} ${operator.toLowerCase()} (${values.join(', ')})`;
+}
+
+const single = (requirement: Requirement): Selector => ({
+  text: requirementText(requirement),
+  label: requirement.isField ? undefined : requirement.key,
+  matches: (node) => satisfies(node, requirement),
+});
+
+export const labelSelectors = (labels: Readonly<Record<string, string>>) =>
+  Object.entries(labels).map(([key, value]) =>
+    single({ key, operator: 'In', values: [value], isField: false }),
+  );
+
+export const hasLabel = (key: string) => single({ key, operator: 'Exists', values: [], isField: false });
+
+const requirementsOf = (raw: unknown, isField: boolean): Requirement[] =>
+  records(raw).map(({ key, operator, values }) => ({
+    key: text(key) ?? '',
+    operator: text(operator) ?? '',
+    values: list(values).map((value) => text(value) ?? ''),
+    isField,
+  }));
+
+/** Terms are alternatives, and an empty one matches no node. A lone term is split, to name the part that fails. */
+function affinitySelectors(required: unknown): Selector[] {
+  if (required === undefined || required === null) return [];
+  const terms = records(record(required).nodeSelectorTerms)
+    .map((term) => [
+      ...requirementsOf(term.matchExpressions, false),
+      ...requirementsOf(term.matchFields, true),
+    ])
+    .filter((term) => term.length > 0);
+  if (terms.length === 1) return terms.flat().map(single);
+  return [
+    {
+      text: terms.map((term) => term.map(requirementText).join(' and ')).join(', or ') || 'an empty affinity',
+      label: undefined,
+      matches: (node) => terms.some((term) => term.every((requirement) => satisfies(node, requirement))),
+    },
+  ];
+}
+
+const sharedShapes = sharedValues<Shape>();
+
+export function shapeOf(podSpec: Json): Shape {
+  const required = at(podSpec.affinity, 'nodeAffinity', 'requiredDuringSchedulingIgnoredDuringExecution');
+  const requests = podRequests(podSpec);
+  const selectorKey = JSON.stringify([podSpec.nodeSelector, required]);
+  const key = selectorKey + JSON.stringify([podSpec.tolerations, requests]);
+  return sharedShapes(key, () => ({
+    key,
+    selectorKey,
+    selectors: [...labelSelectors(labelsOf(podSpec.nodeSelector)), ...affinitySelectors(required)],
+    tolerations: tolerationsOf(podSpec.tolerations),
+    demand: demandOf(requests),
+  }));
+}

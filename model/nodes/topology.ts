@@ -1,0 +1,101 @@
+/** Kueue says "doesn't allow to fit" both of busy nodes and of nodes that could never do. The Nodes tell which. */
+import { NO_ITEMS, at, integer, record, records, text, word, type Json } from '../objects/fields';
+import { identity } from '../objects/metadata';
+import type { ResourceFlavor } from '../objects/types';
+import { groupBy } from '../views/group-by';
+import { count } from '../wording';
+import type { Host } from './host';
+import { hasLabel, labelSelectors, shapeOf, type Shape } from './shape';
+import { selectNodes, suitableNodes } from './suitable';
+
+export interface Topology {
+  type: 'Topology';
+  uid: string;
+  namespace: string;
+  name: string;
+  created: number;
+  /** Node labels, widest first. */
+  levels: readonly string[];
+}
+
+export const slimTopology = (raw: Json): Topology => ({
+  type: 'Topology',
+  ...identity(record(raw.metadata), 'Topology'),
+  levels: records(record(raw.spec).levels).flatMap(({ nodeLabel }) => word(nodeLabel) ?? []),
+});
+
+/** What one pod set asks of a topology. */
+export interface TopologyAsk {
+  podSet: string;
+  shape: Shape;
+  /** The fewest Pods that it may be admitted with. */
+  count: number;
+  /** The level of which one domain must hold them all. */
+  required: string | undefined;
+  /** The Pods come in groups of `size`, each within one domain of `level`. */
+  slice: { level: string; size: number } | undefined;
+}
+
+/** Empty unless Kueue's last word on the Workload is about topology. */
+export function topologyAsksOf(workload: Json): readonly TopologyAsk[] {
+  const pending = records(at(workload, 'status', 'conditions')).find(({ type }) => type === 'QuotaReserved');
+  if (pending?.status !== 'False' || !text(pending.message)?.includes('topology ')) return NO_ITEMS;
+  return records(at(workload, 'spec', 'podSets')).map((podSet) => {
+    const request = record(podSet.topologyRequest);
+    const [level, size] = [word(request.podSetSliceRequiredTopology), integer(request.podSetSliceSize)];
+    return {
+      podSet: word(podSet.name) ?? 'main',
+      shape: shapeOf(record(record(podSet.template).spec)),
+      count: integer(podSet.minCount) ?? integer(podSet.count) ?? 1,
+      required: word(request.required),
+      slice: level && size && size > 0 ? { level, size } : undefined,
+    };
+  });
+}
+
+/** How many such Pods the node would hold if it were empty. */
+function podsHeld(host: Host, { demand }: Shape, usageKnown: boolean): number {
+  let held = Infinity;
+  for (const [resource, amount] of demand) {
+    const room = host.allocatable(resource) - (usageKnown ? host.usedByDaemons(resource) : 0);
+    held = Math.min(held, Math.floor(room / amount));
+  }
+  return Math.max(held, 0);
+}
+
+/** A rack's name need only be unique within its block, so a domain goes by its labels from the top down. */
+function domainsAt(level: string | undefined, levels: readonly string[], hosts: readonly Host[]) {
+  if (level === undefined) return [hosts];
+  const path = levels.includes(level) ? levels.slice(0, levels.indexOf(level) + 1) : [level];
+  return [...groupBy(hosts, ({ node }) => path.map((key) => node.labels.get(key)).join('\n')).values()];
+}
+
+/** Why the flavor's nodes could not hold the pod set even if they were empty, as a clause. `undefined` if they could. */
+export function topologyObstacle(
+  ask: TopologyAsk,
+  flavor: Pick<ResourceFlavor, 'nodeLabels' | 'tolerations'>,
+  levels: readonly string[],
+  all: readonly Host[],
+  usageKnown: boolean,
+): string | undefined {
+  const { required, slice } = ask;
+  const shape = { ...ask.shape, tolerations: [...ask.shape.tolerations, ...flavor.tolerations] };
+  // Kueue leaves out a node that lacks the label of any level.
+  const labels = new Set([...levels, ...(required ? [required] : [])]);
+  const selectors = [...labelSelectors(flavor.nodeLabels), ...[...labels].map(hasLabel), ...shape.selectors];
+  const { hosts, obstacle, capable } = suitableNodes(selectNodes(all, selectors), shape, usageKnown);
+  if (obstacle) return obstacle.text;
+  const heldBy = (some: readonly Host[]) =>
+    some.reduce((sum, host) => sum + podsHeld(host, shape, usageKnown), 0);
+  const inSlices = (domain: readonly Host[], { level, size }: NonNullable<typeof slice>) =>
+    domainsAt(level, levels, domain).reduce((sum, part) => sum + heldBy(part) - (heldBy(part) % size), 0);
+  const most = domainsAt(required, levels, hosts).reduce(
+    (largest, domain) => Math.max(largest, slice ? inSlices(domain, slice) : heldBy(domain)),
+    0,
+  );
+  if (most >= ask.count) return undefined;
+  const slices = slice ? `, ${slice.size} to a ${slice.level}` : '';
+  const where = required ? ` in one ${required}${slices}; the largest` : `${slices}; its nodes`;
+  const down = capable.length - hosts.length;
+  return `needs ${count(ask.count, 'Pod')}${where} would hold ${most} even if empty${down > 0 ? `, with ${count(down, 'node')} unavailable` : ''}`;
+}
