@@ -54,6 +54,23 @@ export interface PodSpec {
   priorityClassName?: string;
 }
 
+export interface Taint {
+  key: string;
+  value?: string;
+  effect: string;
+}
+
+export interface Node extends Manifest {
+  spec: { taints?: Taint[]; unschedulable?: boolean };
+  status: {
+    capacity: Quantities;
+    allocatable: Quantities;
+    conditions: Condition[];
+    addresses?: { type: string; address: string }[];
+    daemonEndpoints?: { kubeletEndpoint: { Port: number } };
+  };
+}
+
 export interface PodTemplate {
   metadata?: { labels?: Strings; annotations?: Strings };
   spec: PodSpec;
@@ -97,6 +114,7 @@ export interface Job extends Manifest {
     managedBy?: string;
     parallelism?: number;
     completions?: number;
+    completionMode?: string;
     backoffLimit?: number;
     template: PodTemplate;
   };

@@ -1,7 +1,7 @@
 // Builders of the objects that tests and the demo create, with `sandbox.create(...)`.
 import { ADMISSION_GATED_BY, PRIORITY_CLASS_LABEL, QUEUE_LABEL } from '@/model/names';
 import { LOG_TEXT } from './kubelet/logs';
-import { EXIT_CODE, RUN_SECONDS } from './kubelet/pod-status';
+import { EXIT_CODE, MOUNT_FAILS_AT, OOM_KILLED, RUN_SECONDS } from './kubelet/pod-status';
 import {
   API_VERSION,
   TIME_LIMIT_LABEL,
@@ -34,6 +34,10 @@ export interface PodOptions {
   /** Without it or `exitCode`, Pods run until they are stopped. */
   runSeconds?: number;
   exitCode?: number;
+  /** Its memory is also its limit, and the run ends in an OOM kill. */
+  oomKilled?: boolean;
+  /** The completion index of the Pod whose volume never mounts. */
+  mountFailsAt?: number;
   log?: string;
   podSpec?: Partial<PodSpec>;
 }
@@ -43,6 +47,7 @@ export interface JobOptions extends PodOptions {
   /** Also the number of completions, unless that is given. */
   parallelism?: number;
   completions?: number;
+  indexed?: boolean;
   suspend?: boolean;
   backoffLimit?: number;
 }
@@ -69,12 +74,14 @@ function metadata(inNamespace: string, name: string, options: PodOptions) {
 
 function template(options: PodOptions): PodTemplate {
   const { cpu = 1, memory = '1Gi', image = 'example.com/trainer:1' } = options;
-  const limits = given({ 'nvidia.com/gpu': options.gpus });
+  const limits = given({ 'nvidia.com/gpu': options.gpus, memory: options.oomKilled ? memory : undefined });
   return {
     metadata: {
       annotations: given({
         [RUN_SECONDS]: options.runSeconds,
         [EXIT_CODE]: options.exitCode,
+        [OOM_KILLED]: options.oomKilled ? 'true' : undefined,
+        [MOUNT_FAILS_AT]: options.mountFailsAt,
         [LOG_TEXT]: options.log,
       }),
     },
@@ -101,7 +108,15 @@ export function job(inNamespace: string, name: string, options: JobOptions = {})
     apiVersion: 'batch/v1',
     kind: 'Job',
     metadata: metadata(inNamespace, name, options),
-    spec: { managedBy, suspend, backoffLimit, parallelism, completions, template: template(options) },
+    spec: {
+      managedBy,
+      suspend,
+      backoffLimit,
+      parallelism,
+      completions,
+      completionMode: options.indexed ? 'Indexed' : undefined,
+      template: template(options),
+    },
   };
 }
 

@@ -11,7 +11,7 @@ import type { WaitForPodsReady } from './kueue/objects';
 import { prepareRealKueue } from './kueue/real';
 import { startKueueStandIn } from './kueue/stand-in';
 import { inVersion, type KueueVersion } from './kueue/versions';
-import type { Manifest } from './objects';
+import type { Manifest, Node } from './objects';
 import { collectionOf } from './paths';
 import type { Running } from './reconciler';
 
@@ -23,6 +23,8 @@ export interface SandboxOptions {
   kueue?: boolean;
   /** False: only etcd, the API server and the CRDs, so that nothing writes a status but you. */
   controllers?: boolean;
+  /** In place of the three large nodes. */
+  nodes?: readonly Node[];
   /** Token users besides `admin`. They have no rights until a binding gives them some. */
   users?: User[];
   waitForPodsReady?: Partial<WaitForPodsReady>;
@@ -127,7 +129,7 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
     // CRDs first: the garbage collector looks for new kinds only twice a minute.
     if (withKueue) await sandbox.installKueueCrds();
     if (controllers) {
-      kubelet = await startKubelet(access.clientAs('kubelet'), certificate);
+      kubelet = await startKubelet(access.clientAs('kubelet'), certificate, options.nodes);
       const results = await Promise.allSettled([
         plane.startControllers(),
         withKueue ? sandbox.startKueue() : Promise.resolve(),

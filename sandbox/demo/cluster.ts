@@ -4,6 +4,7 @@ import { firstLine } from '@/model/errors';
 import type { Running } from '../reconciler';
 import { startSandbox, type Sandbox } from '../sandbox';
 import { submit, vacancies } from './arrivals';
+import { NODES, loseSpotNode, startAutoscaler } from './nodes';
 import { startBridge, startProvisioner } from './outsiders';
 import { PLATFORM } from './platform';
 import { ONE_OFFS, SCENARIOS } from './scenarios';
@@ -42,6 +43,7 @@ function keepJobsArriving(sandbox: Sandbox): Running {
 /** A sandbox in which jobs of every state keep arriving and finishing. Throws SandboxError without a control plane. */
 export async function startDemoCluster(): Promise<DemoCluster> {
   const sandbox = await startSandbox({
+    nodes: NODES,
     waitForPodsReady: { timeoutSeconds: 900, backoffBaseSeconds: 60, backoffLimitCount: 3 },
   });
   const actors: Running[] = [];
@@ -53,9 +55,11 @@ export async function startDemoCluster(): Promise<DemoCluster> {
     await sandbox.create(PLATFORM, ONE_OFFS);
     actors.push(await startBridge(sandbox.clientAs('slurm-bridge')));
     actors.push(await startProvisioner(sandbox.clientAs('gpu-provisioner'), sandbox.kueueVersion));
+    actors.push(await startAutoscaler(sandbox.clientAs('cluster-autoscaler')));
     for (const scenario of SCENARIOS.filter(({ late }) => !late)) {
       for (let made = 0; made < (scenario.count ?? 1); made++) await submit(sandbox, scenario);
     }
+    await loseSpotNode(sandbox.clientAs('node-controller'));
     actors.push(keepJobsArriving(sandbox));
   } catch (error) {
     await stop();

@@ -51,7 +51,7 @@ export const PLATFORM: Manifest[] = [
   }),
   ...teamQueue('language', 'training', {
     cohortName: 'research',
-    resourceGroups: [onDemand(192), gpus({ a100: 24 })],
+    resourceGroups: [onDemand(192), gpus({ a100: 32 })],
   }),
   ...teamQueue('language', 'burst', {
     resourceGroups: [onDemand(128), gpus({ h100: 16 })],

@@ -8,6 +8,7 @@ import {
 } from '@/model/names';
 import type { Manifest } from '../objects';
 import { job, pod, type JobOptions } from '../samples';
+import { SCALED_POOL, onPool } from './nodes';
 import { BRIDGE } from './outsiders';
 
 export interface Scenario {
@@ -37,6 +38,7 @@ const scenario = (
     cpu: 4,
     memory: '16Gi',
     runSeconds: 90,
+    podSpec: options.gpus ? onPool(team === 'recsys' ? 'l4' : 'a100') : undefined,
     ...options,
   },
   ...more,
@@ -59,7 +61,13 @@ const EVERYDAY = [
     { count: 2 },
   ),
   scenario('language', 'tokenize-corpus', { ...training, parallelism: 3, runSeconds: 70 }),
-  scenario('language', 'long-context-eval', { queue: 'burst', gpus: 8, cpu: 32, memory: '128Gi' }),
+  scenario('language', 'long-context-eval', {
+    queue: 'burst',
+    gpus: 8,
+    cpu: 32,
+    memory: '128Gi',
+    podSpec: onPool('h100-burst'),
+  }),
   scenario(
     'recsys',
     'ranker-sweep',
@@ -112,7 +120,7 @@ const EVERYDAY = [
     ...training,
     gpus: 1,
     runSeconds: 55,
-    exitCode: 137,
+    oomKilled: true,
     backoffLimit: 0,
   }),
 ];
@@ -181,7 +189,24 @@ const STUCK = [
   }),
 ];
 
-export const SCENARIOS = [...EVERYDAY, ...HELD, ...STUCK];
+const AT_THE_NODES = [
+  scenario('language', 'assistant-distill', { gpus: 8, podSpec: onPool('h100') }),
+  scenario('vision', 'face-blur', { gpus: 1, podSpec: onPool(SCALED_POOL) }),
+  scenario('vision', 'depth-estimation', { ...training, gpus: 1, podSpec: onPool('a10O') }),
+  scenario('language', 'speech-pretrain', { gpus: 16 }),
+  scenario('recsys', 'ads-calibration', { gpus: 2, podSpec: onPool('a10') }),
+  scenario('genomics', 'cohort-imputation', { runSeconds: undefined, podSpec: onPool('spot') }),
+  scenario('language', 'moe-pretrain', {
+    ...training,
+    gpus: 1,
+    parallelism: 8,
+    indexed: true,
+    mountFailsAt: 5,
+    runSeconds: undefined,
+  }),
+];
+
+export const SCENARIOS = [...EVERYDAY, ...HELD, ...STUCK, ...AT_THE_NODES];
 
 /** Created once. The CronJob's first run never starts, and so blocks all later ones. */
 export const ONE_OFFS: Manifest[] = [
@@ -201,6 +226,16 @@ export const ONE_OFFS: Manifest[] = [
       },
     },
   },
+  // One on each H100 node, so that none has all its GPUs free.
+  ...[1, 2, 3].map((index) =>
+    job('language', `chat-eval-${index}`, {
+      image: 'registry.example.com/language/chat-eval:3.0.2',
+      gpus: 3,
+      cpu: 12,
+      memory: '96Gi',
+      podSpec: { ...onPool('h100'), nodeSelector: { 'kubernetes.io/hostname': `h100-${index}` } },
+    }),
+  ),
   pod('vision', 'labelling-notebook', {
     gates: ['security.example.com/image-scan'],
     image: 'registry.example.com/vision/notebook:5.2',
