@@ -166,13 +166,9 @@ describe("against the sandbox's real scheduler", () => {
       }
     }
     expect(disagreements).toEqual([]);
-    expect([...outcomes].sort()).toEqual([
-      'fragmented',
-      'full',
-      'no-node-fits',
-      'nodes-unavailable',
-      'unexplained',
-    ]);
+    expect(outcomes).toEqual(
+      new Set(['fragmented', 'full', 'no-node-fits', 'nodes-unavailable', 'unexplained']),
+    );
     await Promise.all([...(await list('v1', 'Pod', NS)), ...(await list('v1', 'Node'))].map(purge));
   });
 });
