@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
-import { job, namespace } from '@/sandbox/samples';
+import { job, namespace, pathOf } from '@/sandbox/samples';
 import { allow, serviceAccountToken } from '@/test/deployment/roles';
 import { expect, expectAccessible } from './fixtures';
 import { signInAtProvider, signInWithToken, test } from './ingress-fixtures';
@@ -29,14 +29,56 @@ test('a token shows one namespace, says what is not allowed, and appears in no U
   await signInWithToken(page, token);
   await expect(row('mine')).toBeVisible();
   expect([page.url(), await names()]).toEqual([`${url}?sort=name`, ['mine']]);
+  await expect(page.getByTitle(`system:serviceaccount:${ns}:reader`)).toHaveText(`${ns}/reader`);
   expect(await page.evaluate(() => document.cookie)).toBe('');
 
   await open('mine');
   await expect(sheet.getByRole('button', { name: 'Resume job' })).toBeDisabled();
   await expect(sheet).toContainText(`patch jobs.batch in ${ns}`);
   await page.getByRole('button', { name: 'Sign out' }).click();
-  await expect(page.getByLabel('Token')).toBeVisible();
+  await expect(page.getByRole('status')).toHaveText('You have signed out.');
+  await expectAccessible(page);
   expect(await readFile(accessLog, 'utf8')).not.toContain(token);
+});
+
+test('a tab that names one user does not act as the next to sign in', async ({
+  page,
+  context,
+  sandbox,
+  ingress,
+  ns,
+}) => {
+  const { open, answer, connection } = jobsPage(page);
+  const [train] = await sandbox.create(
+    job(ns, 'train', { suspend: true }),
+    allow(`proxy:first-${ns}`, ns),
+    allow(`proxy:second-${ns}`, ns),
+  );
+  // A proxy changes the user without a word to us, so the first tab's stream goes on and only its write can tell.
+  const { url } = await ingress({
+    flags: ['--auth=proxy', '--proxy-trusted=127.0.0.1'],
+    directives: 'proxy_set_header X-Forwarded-User $cookie_user;',
+  });
+  const signInAs = (name) =>
+    context.addCookies([{ name: 'user', value: `${name}-${ns}`, domain: '127.0.0.1', path: '/' }]);
+  await signInAs('first');
+  await page.goto(url);
+  await open('train');
+  await answer.getByRole('button', { name: 'Resume job' }).click();
+  const confirmation = page
+    .getByRole('dialog', { name: `Resume ${ns}/train` })
+    .getByRole('button', { name: 'Resume job' });
+  await expect(confirmation).toBeEnabled();
+  await signInAs('second');
+  await confirmation.click();
+  await expect(page.getByText(`This tab was opened as proxy:first-${ns}`)).toContainText(
+    `now signed in as proxy:second-${ns}`,
+  );
+  expect((await sandbox.client.get(pathOf(train))).spec.suspend).toBe(true);
+  await page.keyboard.press('Escape');
+  await page.getByRole('button', { name: 'Reload' }).click();
+  await expect(connection).toHaveText('Live');
+  await expect(page.getByTitle(`proxy:second-${ns}`)).toBeVisible();
 });
 
 test('a provider signs in, the session outlives its tokens, and its end is one prompt and then silence', async ({
@@ -86,11 +128,12 @@ test('a user with a thousand groups and no rights is told so', async ({ page, in
     accounts: { bo: { email: 'bo@example.com', groups } },
     directives,
   });
-  await page.goto(url);
+  await page.goto(`${url}?sort=name`);
   await signInAtProvider(page, 'stranger');
   await expect(page.getByRole('alert')).toContainText('no <b>such</b> account');
   await expectAccessible(page);
   await page.getByRole('link', { name: 'Try again' }).click();
   await signInAtProvider(page, 'bo');
   await expect(page.getByText('You may not see any jobs')).toBeVisible();
+  expect(page.url()).toBe(`${url}?sort=name`);
 });

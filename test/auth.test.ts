@@ -46,6 +46,8 @@ test.each([
   [{ auth: 'token', publicUrl: 'https://example.com/other' }, /--base-path/],
   [{ auth: 'proxy' }, /needs --proxy-trusted/],
   [{ auth: 'proxy', proxyTrusted: ['10.0.0.0/40'] }, /neither an address nor a range/],
+  [{ auth: 'proxy', onlyUsers: ['proxy:ann'] }, /needs --delegate-user/],
+  [{ auth: 'proxy', delegateUser: 'system:admin' }, /reserved for Kubernetes/],
   [{ auth: 'oidc' }, /needs --oidc-issuer/],
   [{ auth: 'oidc', oidcIssuer: 'http://example.com', oidcClientId: 'x' }, /must use https/],
 ])('%j does not start', async (options, message) => {
@@ -109,19 +111,36 @@ describe('token', () => {
     ).toBe(401);
   });
 
-  test('a session expires whatever the browser keeps', async () => {
-    const who = await signIn(visitor((await startForTest({ auth: 'token', sessionSeconds: 1 })).url));
-    expect(who.cookies.size).toBe(1);
-    await expect.poll(async () => (await who.get('/jobs')).status).toBe(401);
+  test('a session expires whatever the browser keeps, and the sign-in page says so', async () => {
+    const who = await signIn(visitor((await startForTest({ auth: 'token', sessionSeconds: 2 })).url));
+    await who.send('/', { headers: { Accept: 'text/html' } });
+    await expect
+      .poll(() => who.get('/jobs'))
+      .toMatchObject({ status: 401, detail: 'Your sign-in has expired.' });
+    expect(who.cookies.delete('gatehouse-session.0')).toBe(true);
+    expect(await (await who.send('/auth/sign-in')).text()).toContain('Your sign-in has expired.');
+    expect(await (await visitor(gatehouse.url).send('/auth/sign-in')).text()).not.toContain('role="status"');
   });
 
-  test('signing out clears the cookie and ends open streams', async () => {
+  test('signing out clears the cookies, and tells the browser and its other tabs so', async () => {
     const who = await signIn();
-    const stream = who.stream();
-    await expect.poll(() => stream.page?.total).toBe(1);
-    await who.submit('/auth/sign-out');
-    expect(who.cookies.size).toBe(0);
-    await expect.poll(() => stream.ended).toBe(true);
+    await who.send('/', { headers: { Accept: 'text/html' } });
+    const { headers } = await who.submit('/auth/sign-out');
+    expect([who.cookies.size, headers.get('location')]).toEqual([0, '/base/auth/signed-out']);
+    const fromTab = await who.send('/api/v1/jobs', { headers: { 'Gatehouse-User': 'ann' } });
+    for (const response of [await who.send('/auth/signed-out'), fromTab])
+      expect(await response.text()).toContain('You have signed out.');
+  });
+
+  test('a failed sign-in keeps the deep link', async () => {
+    const who = visitor(gatehouse.url);
+    const [, action] = /action="\/base([^"]+)"/.exec(
+      await (await who.send('/auth/sign-in?next=/base/gates')).text(),
+    );
+    for (const mistake of ['mistyped', 'x'.repeat(100_000)]) {
+      const response = await who.submit(action, { token: mistake, next: '/base/gates' });
+      expect(await response.text()).toContain('sign-in?next=%2Fbase%2Fgates"');
+    }
   });
 
   test('refuses writes that another site causes', async () => {
@@ -187,6 +206,14 @@ describe('proxy', () => {
     expect(await statusAt(bySecret)).toBe(401);
     expect(await statusAt(bySecret, { 'X-Gatehouse-Proxy-Secret': 'wrong' })).toBe(401);
     expect(await statusAt(bySecret, { 'X-Gatehouse-Proxy-Secret': SECRET })).toBe(200);
+    expect(await statusAt(bySecret, { Authorization: `Basic ${btoa('bo:wrong')}` })).toBe(401);
+    expect(await statusAt(bySecret, { Authorization: `Basic ${btoa(`bo:${SECRET}`)}` })).toBe(200);
+  });
+
+  test('believes no header but the chosen one, since the proxy may pass the others on', async () => {
+    const { url } = await startForTest({ auth: 'proxy', proxyTrusted: ['127.0.0.1'] });
+    const who = visitor(url, { ...claims('bo', ''), 'X-Forwarded-Email': 'ann@example.com' });
+    expect(await who.get('/status')).toMatchObject({ user: 'proxy:bo' });
   });
 
   test('prefixes names, refuses system names, and writes as the user with their groups', async () => {
@@ -220,8 +247,8 @@ describe('oidc', () => {
 
   /** Follows the redirects as a browser would, and returns the URL that the provider sends it back to. */
   async function authorize(who, account) {
-    const atProvider = visitor(provider.issuer);
     let location = (await who.send('/auth/sign-in?next=/gates')).headers.get('location');
+    const atProvider = visitor(new URL(location).origin);
     while (!location.includes('/auth/callback?')) {
       const response = await (location.includes('/interaction/')
         ? atProvider.submit(location, { account })
@@ -251,12 +278,17 @@ describe('oidc', () => {
   });
   afterAll(() => Promise.all([gatehouse.stop(), provider.stop()]));
 
-  test('signs in with prefixed claims, and signing out revokes the refresh token', async () => {
+  test('signs in with prefixed claims, and signing out revokes the refresh token and holds elsewhere', async () => {
     const { who, response } = await signIn('ann');
     expect(response.headers.get('location')).toBe('/gates');
     expect(await who.get('/status')).toMatchObject({ user: 'oidc:ann@example.com', access: 'some' });
+    const copy = visitor((await startForTest(settings)).url, {}, new Map(who.cookies));
+    expect((await copy.get('/status')).user).toBe('oidc:ann@example.com');
     await who.submit('/auth/sign-out');
     expect([who.cookies.size, provider.counts.revocations]).toEqual([0, 1]);
+    await expect
+      .poll(() => copy.get('/status'))
+      .toMatchObject({ status: 401, detail: 'You have signed out.' });
   });
 
   test('claims and prefixes can be chosen', async () => {
@@ -280,14 +312,42 @@ describe('oidc', () => {
   ])('the account %s is refused', async (account, message) => {
     const { who, response } = await signIn(account);
     expect([response.status, who.cookies.size]).toEqual([403, 0]);
-    expect(await response.text()).toContain(message);
+    const page = await response.text();
+    expect(page).toContain(message);
+    expect(page).toContain('href="/auth/sign-in?next=%2Fgates"');
+  });
+
+  test('a provider that wants consent for a refresh token gets it with --oidc-prompt', async () => {
+    const port = await freePort();
+    const redirectUris = [`http://127.0.0.1:${port}/auth/callback`];
+    const strict = await startIdentityProvider({
+      redirectUris,
+      accounts,
+      tokenSeconds: 1,
+      wantsConsent: true,
+    });
+    onTestFinished(() => strict.stop());
+    const { url } = await startForTest({
+      ...settings,
+      oidcIssuer: strict.issuer,
+      oidcPrompt: 'consent',
+      port,
+    });
+    const { who } = await signIn('ann', url);
+    await expect
+      .poll(async () => [(await who.get('/status')).user, strict.counts.refreshes > 0])
+      .toEqual(['oidc:ann@example.com', true]);
   });
 
   test('a callback counts only in the browser that began it', async () => {
     const callback = await authorize(visitor(gatehouse.url), 'ann');
     const other = visitor(gatehouse.url);
     await other.send('/auth/sign-in');
-    expect((await other.send(callback)).status).toBe(400);
+    const response = await other.send(callback);
+    expect([response.status, await response.text()]).toEqual([
+      400,
+      expect.stringContaining('next=%2Fgates"'),
+    ]);
   });
 
   test('tabs share one refresh, which brings new groups and ends with the account', async () => {

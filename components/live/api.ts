@@ -1,4 +1,4 @@
-import type { Problem } from '@/model/api/stream';
+import { OTHER_USER_STATUS, USER_HEADER, type Problem } from '@/model/api/stream';
 import { apiUrl } from './urls';
 
 export class ApiError extends Error {
@@ -11,26 +11,48 @@ export class ApiError extends Error {
   }
 }
 
-const SIGNED_OUT = 'Your session has ended. Sign in again.';
+const PROXY_SESSION_ENDED = 'You have signed out at the proxy, or your sign-in there has expired.';
 
-/** Aborts on the first 401. From then on this tab sends nothing. */
+/** Aborts, with an `ApiError` as its reason, once the session has ended or is another user's. From then on this tab sends nothing. */
 const session = new AbortController();
 export const sessionEnded = session.signal;
 
+/** Whom the first answer named, and so whom this tab shows. The server refuses to answer it as anyone else. */
+let tabUser: string | null = null;
+
 async function refusalOf(response: Response): Promise<ApiError> {
   const problem = (await response.json().catch(() => null)) as Partial<Problem> | null;
-  return new ApiError(response.status, problem?.detail ?? `The server answered ${response.status}.`);
+  const unexplained =
+    response.status === 401 ? PROXY_SESSION_ENDED : `The server answered ${response.status}.`;
+  return new ApiError(response.status, problem?.detail ?? unexplained);
 }
 
 /** A path under `/api/v1`. Throws `ApiError` for anything but a 2xx. */
 export async function request(path: string, init: RequestInit = {}): Promise<Response> {
-  if (sessionEnded.aborted) throw new ApiError(401, SIGNED_OUT);
-  const response = await fetch(apiUrl(path), { cache: 'no-store', ...init }).catch((error: unknown) => {
+  sessionEnded.throwIfAborted();
+  const headers = new Headers(init.headers);
+  // Without a session, oauth2-proxy then answers 401, and not with its sign-in page.
+  headers.set('Accept', 'application/json, */*');
+  if (tabUser) headers.set(USER_HEADER, tabUser);
+  const response = await fetch(apiUrl(path), {
+    cache: 'no-store',
+    redirect: 'manual',
+    ...init,
+    headers,
+  }).catch((error: unknown) => {
     throw init.signal?.aborted ? error : new ApiError(0, 'The Gatehouse server cannot be reached.');
   });
-  if (response.status === 401) session.abort();
-  if (!response.ok) throw await refusalOf(response);
-  return response;
+  const user = response.headers.get(USER_HEADER);
+  tabUser ??= user;
+  // The API never redirects, so that is a proxy's way to its sign-in.
+  if (response.type === 'opaqueredirect') session.abort(new ApiError(401, PROXY_SESSION_ENDED));
+  else if ([401, OTHER_USER_STATUS].includes(response.status)) session.abort(await refusalOf(response));
+  // Sent before the first answer came, and so without the header.
+  else if (user && user !== tabUser)
+    session.abort(new ApiError(OTHER_USER_STATUS, `You are now signed in as ${decodeURIComponent(user)}.`));
+  else if (!response.ok) throw await refusalOf(response);
+  else return response;
+  throw sessionEnded.reason;
 }
 
 export async function getJson<T>(path: string, signal?: AbortSignal): Promise<T> {

@@ -1,33 +1,14 @@
 'use client';
 
-import { Camera, LogOut, ShieldOff, WifiOff } from 'lucide-react';
+import { Camera, Eye, ShieldOff, WifiOff } from 'lucide-react';
 import { useLink, useLive, useStatus } from '../live/hooks';
 import { useStreamClient } from '../live/live-provider';
-import { withBase } from '../live/urls';
 import { Age } from '../ui/age';
-import { Button, buttonClass } from '../ui/button';
+import { Button } from '../ui/button';
 import { formatTime } from '../ui/format';
 import { Notice } from '../ui/notice';
 import { connectionOf } from './connection';
-
-function SignInPrompt() {
-  const next = encodeURIComponent(location.pathname + location.search);
-  const link = (
-    <a
-      href={withBase(`/auth/sign-in?next=${next}`)}
-      className={buttonClass({ variant: 'primary', size: 'sm' })}
-    >
-      Sign in
-    </a>
-  );
-  return (
-    <div role="alert">
-      <Notice banner tone="danger" icon={LogOut} title="Your session has ended." action={link}>
-        Nothing here updates until you sign in again.
-      </Notice>
-    </div>
-  );
-}
+import { SessionEnded } from './session-ended';
 
 function SnapshotBanner() {
   const time = useLive((client) => client.now());
@@ -50,7 +31,7 @@ function ConnectionBanner() {
   );
   switch (connection.state) {
     case 'signed-out':
-      return <SignInPrompt />;
+      return <SessionEnded />;
     case 'snapshot':
       return <SnapshotBanner />;
     case 'stale':
@@ -94,6 +75,12 @@ export function Banners() {
       {status?.access === 'none' && (
         <Notice banner tone="warning" icon={ShieldOff} title="Access denied.">
           {status.user ?? 'This user'} may not list jobs in any namespace.
+        </Notice>
+      )}
+      {status?.delegate?.groups.length === 0 && status.access !== 'none' && (
+        <Notice banner icon={Eye} title="No actions, logs, Events or YAML.">
+          Gatehouse may not act as {status.user} or any of their groups. An administrator can list them in the
+          chart’s auth.onlyUsers or auth.onlyGroups.
         </Notice>
       )}
       {gaps.length > 0 && (

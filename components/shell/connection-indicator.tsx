@@ -49,6 +49,10 @@ export function ConnectionIndicator() {
               <Fact label="Kubernetes">{status.kubernetesVersion ?? 'Unknown'}</Fact>
               <Fact label="Kueue API">{status.kueue ?? 'Not found'}</Fact>
               {status.kueue && <Fact label="Active label">{ENFORCEMENT[status.controller]}</Fact>}
+              {status.user && <Fact label="Signed in as">{status.user}</Fact>}
+              {status.delegate && (
+                <Fact label="Acting through">{status.delegate.groups.join(', ') || 'No group'}</Fact>
+              )}
               <Fact label="Actions">{status.readOnly ? 'Off: read-only' : 'On'}</Fact>
               <Fact label="You see">
                 {{ all: 'All', some: 'Some', none: 'No' }[status.access]} namespaces

@@ -32,9 +32,18 @@ export interface Status {
   readOnly: boolean;
   /** `null` with `--auth none`. */
   user: string | null;
+  /** Set where the cluster is asked to act not as `user`, but as a fixed user with these of their groups. */
+  delegate: { user: string; groups: readonly string[] } | null;
   /** In how many namespaces the user may see jobs. */
   access: 'all' | 'some' | 'none';
 }
+
+/**
+ * Every answer names the signed-in user in this header, percent-encoded. A request that sends it back is refused
+ * with `OTHER_USER_STATUS`, and does nothing, if the credentials are now someone else's.
+ */
+export const USER_HEADER = 'Gatehouse-User';
+export const OTHER_USER_STATUS = 412;
 
 export const STREAM_VIEWS = ['overview', 'gates', 'owners', 'queues'] as const;
 export type StreamView = (typeof STREAM_VIEWS)[number];

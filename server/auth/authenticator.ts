@@ -1,4 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { Status } from '@/model/api/stream';
 import type { KubeClient } from '../kube/client';
 import type { Viewer } from '../store/viewer';
 
@@ -9,15 +10,16 @@ export interface Principal {
   name: string;
   /** Acts as this user. `undefined` for a snapshot. */
   client: KubeClient | undefined;
+  delegate?: Status['delegate'];
   viewer: Viewer;
   access: 'all' | 'some' | 'none';
 }
 
 export interface Authenticator {
   /** Runs first on every request but the probes. Throws `HttpError` for one that comes from somewhere it must not. */
-  guard(request: IncomingMessage): void;
+  guard(request: IncomingMessage, pathname: string): Promise<void> | void;
   /**
-   * Throws `HttpError` 401 without valid credentials. An open stream calls this again every few seconds,
+   * Throws `HttpError` 401 without valid credentials. An open stream or log calls this again every few seconds,
    * without `response`, and follows the viewer that it returns.
    */
   authenticate(request: IncomingMessage, response?: ServerResponse): Promise<Principal>;
@@ -25,4 +27,5 @@ export interface Authenticator {
   turnAway?(request: IncomingMessage, response: ServerResponse, page: string): Promise<boolean>;
   /** Serves the paths under `/auth/`. */
   handle?(request: IncomingMessage, response: ServerResponse, url: URL): Promise<void>;
+  stop?(): void;
 }

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { UserError } from '@/model/errors';
+import { DEFAULT_LEASE_NAMESPACE } from '../activeness/lease-namespace';
 import { isLoopback, type KubeClient } from '../kube/client';
 import type { Log } from '../log';
 import type { Source } from '../source/source';
@@ -14,11 +15,13 @@ import { Rights } from './rights/rights';
 import { SealedCookies } from './sealed-cookies';
 import { readSecret } from './secrets';
 import { Sessions } from './sessions';
+import { SignOutConfigMap } from './sign-outs/config-map';
+import { SignOuts } from './sign-outs/sign-outs';
 import { signedIn, type SignInMethod } from './signed-in';
 import { PublicSite } from './site';
 import { tokenMethod } from './token';
 import { TokenReviews } from './token-reviews';
-import type { Naming } from './user';
+import { isReserved, type Naming } from './user';
 
 type Settled = AuthFlags & typeof AUTH_DEFAULTS;
 
@@ -62,9 +65,15 @@ function oidcSettings(flags: Settled): OidcSettings {
   };
 }
 
-function sessionsFor<T>(flags: Settled, site: PublicSite, log: Log): Sessions<T> {
-  const secret = readSecret('GATEHOUSE_SESSION_SECRET', flags.sessionSecretFile, MIN_SESSION_SECRET);
-  if (!secret) log.warn('no session secret is set, so sessions hold for this one process only');
+function signOutConfigMap({ signOutConfigmap, leaseNamespace }: Settled, client: KubeClient) {
+  const { namespace, name } = signOutConfigmap ?? {
+    namespace: leaseNamespace ?? DEFAULT_LEASE_NAMESPACE,
+    name: 'gatehouse-sign-outs',
+  };
+  return new SignOutConfigMap(client, namespace, name);
+}
+
+function cookiesFor(flags: Settled, secret: string, site: PublicSite): SealedCookies {
   // A session made under other settings names the wrong user, and must not be readable.
   const { auth, oidcIssuer, oidcClientId, oidcUserClaim, oidcGroupsClaim } = flags;
   const purpose = JSON.stringify([
@@ -75,24 +84,41 @@ function sessionsFor<T>(flags: Settled, site: PublicSite, log: Log): Sessions<T>
     oidcGroupsClaim,
     namingOf(flags),
   ]);
-  const cookies = new SealedCookies(secret ?? randomBytes(32).toString('hex'), purpose, site);
-  return new Sessions(cookies, flags.sessionSeconds * 1000);
+  return new SealedCookies(secret, purpose, site);
 }
 
-function methodFor(flags: Settled, site: PublicSite, client: KubeClient, log: Log): SignInMethod {
-  if (flags.auth === 'token')
-    return tokenMethod(new TokenReviews(client, log), sessionsFor(flags, site, log), site, log);
-  if (flags.auth === 'oidc')
-    return oidcMethod(new OidcProvider(oidcSettings(flags), log), sessionsFor(flags, site, log), site, log);
-  const settings = {
-    ...namingOf(flags),
-    userHeader: flags.proxyUserHeader,
-    groupsHeader: flags.proxyGroupsHeader,
-    trusted: flags.proxyTrusted,
-    secret: readSecret('GATEHOUSE_PROXY_SECRET', flags.proxySecretFile, MIN_PROXY_SECRET),
-    signOutUrl: flags.proxySignOutUrl,
-  };
-  return proxyMethod(settings, site);
+function methodFor(flags: Settled, site: PublicSite, client: KubeClient, log: Log): [SignInMethod, SignOuts] {
+  if (flags.auth === 'proxy') {
+    const settings = {
+      ...namingOf(flags),
+      userHeader: flags.proxyUserHeader,
+      groupsHeader: flags.proxyGroupsHeader,
+      trusted: flags.proxyTrusted,
+      secret: readSecret('GATEHOUSE_PROXY_SECRET', flags.proxySecretFile, MIN_PROXY_SECRET),
+      signOutUrl: flags.proxySignOutUrl,
+    };
+    const configMap = settings.signOutUrl ? signOutConfigMap(flags, client) : undefined;
+    const signOuts = new SignOuts(configMap, settings.secret ?? '', log);
+    return [proxyMethod(settings, signOuts, site, log), signOuts];
+  }
+  const given = readSecret('GATEHOUSE_SESSION_SECRET', flags.sessionSecretFile, MIN_SESSION_SECRET);
+  if (!given) log.warn('no session secret is set, so sessions hold for this one process only');
+  const secret = given ?? randomBytes(32).toString('hex');
+  const signOuts = new SignOuts(given ? signOutConfigMap(flags, client) : undefined, secret, log);
+  const sessions = <T>() =>
+    new Sessions<T>(cookiesFor(flags, secret, site), signOuts, flags.sessionSeconds * 1000);
+  const method =
+    flags.auth === 'token'
+      ? tokenMethod(new TokenReviews(client, log), sessions(), site, log)
+      : oidcMethod(new OidcProvider(oidcSettings(flags), log), sessions(), site, log);
+  return [method, signOuts];
+}
+
+function checkImpersonation({ delegateUser, onlyUsers }: Settled): void {
+  if (onlyUsers && !delegateUser)
+    throw new UserError('--only-users needs --delegate-user, for everyone else.');
+  if (delegateUser && isReserved(delegateUser.trim()))
+    throw new UserError('--delegate-user must not start with "system:", which is reserved for Kubernetes.');
 }
 
 export async function createAuthenticator(
@@ -101,11 +127,13 @@ export async function createAuthenticator(
   log: Log,
 ): Promise<Authenticator> {
   const { cluster, store } = source;
-  if (given.auth === 'none') return noAuthentication(cluster?.client);
+  if (given.auth === 'none') return noAuthentication(cluster?.client, given.allowUids);
   if (!cluster)
     throw new UserError(`--auth ${given.auth} asks a cluster for rights, and --snapshot has none.`);
   const flags = { ...AUTH_DEFAULTS, ...given };
+  checkImpersonation(flags);
   const site = siteOf(flags);
   const rights = new Rights(cluster.client, new ClusterInventory(cluster, store, flags.namespaces), log);
-  return signedIn(methodFor(flags, site, cluster.client, log), site, rights, cluster.client);
+  const [method, signOuts] = methodFor(flags, site, cluster.client, log);
+  return { ...signedIn(method, site, rights, cluster.client, flags), stop: () => signOuts.stop() };
 }

@@ -1,5 +1,7 @@
 export const AUTH_MODES = ['none', 'token', 'oidc', 'proxy'] as const;
 
+export const MAX_SESSION_SECONDS = 30 * 86_400;
+
 export const AUTH_DEFAULTS = {
   sessionSeconds: 12 * 3600,
   oidcUserClaim: 'email',
@@ -12,11 +14,16 @@ export interface AuthFlags extends Partial<typeof AUTH_DEFAULTS> {
   auth: (typeof AUTH_MODES)[number];
   basePath: string;
   namespaces?: string[];
+  leaseNamespace?: string;
+  allowUids?: number[];
   publicUrl?: string;
   sessionSecretFile?: string;
+  signOutConfigmap?: { namespace: string; name: string };
   userPrefix?: string;
   groupPrefix?: string;
   onlyGroups?: string[];
+  delegateUser?: string;
+  onlyUsers?: string[];
   oidcIssuer?: string;
   oidcClientId?: string;
   oidcClientSecretFile?: string;

@@ -47,19 +47,20 @@ const claim = (claims: object, name: string) => at(claims, name) ?? at(claims, .
 /** Our side of the conversation with an OpenID provider. */
 export class OidcProvider {
   private configuration: Promise<oidc.Configuration> | undefined;
+  private warnedOfNoRefresh = false;
 
   constructor(
     private readonly settings: OidcSettings,
     private readonly log: Log,
   ) {}
 
-  async begin(redirectUri: string): Promise<{ url: URL; attempt: Attempt }> {
+  async begin(redirectUri: string, state: string): Promise<{ url: URL; attempt: Attempt }> {
     const configuration = await this.discover();
-    const [state, nonce, verifier] = [oidc.randomState(), oidc.randomNonce(), oidc.randomPKCECodeVerifier()];
+    const [nonce, verifier] = [oidc.randomNonce(), oidc.randomPKCECodeVerifier()];
     const offered = configuration.serverMetadata().scopes_supported ?? ['email', 'profile'];
     const wanted = this.settings.scopes ?? USUAL_SCOPES.filter((scope) => offered.includes(scope));
-    // The standard lets a provider ignore offline_access without consent.
-    const prompt = this.settings.prompt ?? (wanted.includes('offline_access') ? 'consent' : '');
+    // Never "consent" by default: Entra then refuses every user who may not consent, even after an administrator has.
+    const { prompt } = this.settings;
     const url = oidc.buildAuthorizationUrl(configuration, {
       redirect_uri: redirectUri,
       scope: [...new Set(['openid', ...wanted])].join(' '),
@@ -84,6 +85,12 @@ export class OidcProvider {
           );
         throw this.failure(error);
       });
+    if (!tokens.refresh_token && !this.warnedOfNoRefresh) {
+      this.warnedOfNoRefresh = true;
+      this.log.warn(
+        'the identity provider gave no refresh token, so sessions end with the ID token; it may need --oidc-prompt consent',
+      );
+    }
     return this.grantFrom(tokens);
   }
 

@@ -29,7 +29,12 @@ export class SealedCookies {
     purpose: string,
     private readonly site: PublicSite,
   ) {
-    this.key = new Uint8Array(hkdfSync('sha256', secret, purpose, 'gatehouse cookies', 32));
+    this.key = new Uint8Array(hkdfSync('sha256', secret, purpose, 'gatehouse cookies 2', 32));
+  }
+
+  has(request: IncomingMessage, name: string): boolean {
+    const cookies = parse(request.headers.cookie ?? '');
+    return partNames(name).some((part) => cookies[part]);
   }
 
   /** `undefined` if it is absent, expired or not ours. */

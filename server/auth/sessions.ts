@@ -1,45 +1,85 @@
-import { randomUUID } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { LRUCache } from 'lru-cache';
+import { isNavigation } from '../http/navigation';
+import { MAX_SESSION_SECONDS } from './flags';
 import type { SealedCookies } from './sealed-cookies';
+import type { SessionId, SignOuts } from './sign-outs/sign-outs';
+import { signInNeeded } from './signed-in';
+import { expectedUser } from './tab-user';
 
 export interface Session<T> {
-  id: string;
+  id: SessionId;
   /** However often it is refreshed. */
   ends: number;
   data: T;
 }
 
 const COOKIE = 'gatehouse-session';
-const MAX_REMEMBERED = 10_000;
+/** Outlives the session's cookie, and so tells a session that expired from one that was signed out or never was. */
+const WAS_SIGNED_IN = 'gatehouse-was-signed-in';
+const WAS_SIGNED_IN_MS = 2 * MAX_SESSION_SECONDS * 1000;
 
-/** Sessions live in the browser's cookies. A replica remembers only those that were signed out through it. */
+export const NOT_SIGNED_IN = 'Sign in first.';
+export const SIGNED_OUT = 'You have signed out.';
+export const EXPIRED = 'Your sign-in has expired.';
+const LOST = 'Gatehouse no longer knows your sign-in.';
+
+/** Sessions live in the browser's cookies. The server keeps only which ones were signed out. */
 export class Sessions<T> {
-  private readonly signedOut = new LRUCache<string, true>({ max: MAX_REMEMBERED });
-
   constructor(
     readonly cookies: SealedCookies,
+    private readonly signOuts: SignOuts,
     private readonly lifetimeMs: number,
   ) {}
 
-  async read(request: IncomingMessage): Promise<Session<T> | undefined> {
+  /** Throws 401 with the reason why there is none. */
+  async current(request: IncomingMessage, response?: ServerResponse): Promise<Session<T>> {
     const session = await this.cookies.read<Session<T>>(request, COOKIE);
-    return session && !this.signedOut.has(session.id) ? session : undefined;
+    if (!session) {
+      if ([COOKIE, WAS_SIGNED_IN].some((name) => this.cookies.has(request, name)))
+        throw signInNeeded(EXPIRED);
+      throw signInNeeded(expectedUser(request) === undefined ? NOT_SIGNED_IN : SIGNED_OUT);
+    }
+    const state = await this.signOuts.stateOf(session.id);
+    if (state !== 'valid') throw signInNeeded(state === 'lost' ? LOST : SIGNED_OUT);
+    if (response && isNavigation(request))
+      await this.cookies.write(response, WAS_SIGNED_IN, true, Date.now() + WAS_SIGNED_IN_MS);
+    return session;
   }
 
-  begin(response: ServerResponse, data: T): Promise<void> {
-    return this.save(response, { id: randomUUID(), ends: Date.now() + this.lifetimeMs, data });
+  /**
+   * The new cookie replaces the browser's last, which could then never be signed out. So the same user
+   * goes on under the same ID, and another user's session ends here.
+   */
+  async begin(response: ServerResponse, userName: string, data: T): Promise<void> {
+    const fresh = await this.signOuts.newSession(userName);
+    const earlier = await this.cookies.read<Session<T>>(response.req, COOKIE);
+    const goesOn =
+      earlier?.id.user === fresh.user &&
+      earlier.id.list === fresh.list &&
+      (await this.signOuts.stateOf(earlier.id)) === 'valid';
+    if (earlier && !goesOn) await this.signOut(earlier);
+    await this.save(response, { id: goesOn ? earlier.id : fresh, ends: Date.now() + this.lifetimeMs, data });
   }
 
   save(response: ServerResponse, session: Session<T>): Promise<void> {
     return this.cookies.write(response, COOKIE, session, session.ends);
   }
 
-  /** Returns what the session held. */
-  async end(response: ServerResponse): Promise<T | undefined> {
-    const session = await this.read(response.req);
-    if (session) this.signedOut.set(session.id, true);
+  /** For a session whose credentials are of no more use to anyone. */
+  discard(response: ServerResponse): void {
     this.cookies.clear(response, COOKIE);
-    return session?.data;
+  }
+
+  /** Returns what the session held, and whether every replica can know of its end. */
+  async end(response: ServerResponse): Promise<{ data: T | undefined; shared: boolean }> {
+    const session = await this.cookies.read<Session<T>>(response.req, COOKIE);
+    for (const name of [COOKIE, WAS_SIGNED_IN]) this.cookies.clear(response, name);
+    return { data: session?.data, shared: !session || (await this.signOut(session)) };
+  }
+
+  private signOut({ id: { list, user, began }, ends }: Session<T>): Promise<boolean> {
+    // A later sign-in may have renewed this ID, in a cookie that lasts longer than this one.
+    const expires = Math.max(ends, Date.now() + this.lifetimeMs);
+    return this.signOuts.add({ user, from: began, to: began, expires }, list);
   }
 }

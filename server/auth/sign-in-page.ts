@@ -6,11 +6,17 @@ import escape from 'escape-html';
 export interface SignInPage {
   title: string;
   text?: string;
+  /** Why the user is here, where nothing went wrong. */
+  notice?: string;
   problem?: string;
   tokenForm?: { action: string; next: string };
   /** The first is the main one. */
   links?: { label: string; href: string }[];
 }
+
+export const SIGN_OUT_NOT_SHARED =
+  'This browser is signed out, but the cluster has not yet stored that. Gatehouse keeps trying. ' +
+  'Until then, a copy of your cookie could still work on another replica.';
 
 const STYLE = `
 html{color-scheme:light dark;--line:light-dark(#d3d5da,#373a41);--muted:light-dark(#4e525b,#abafb8);--accent:light-dark(#4350cf,#98a2ff)}
@@ -23,6 +29,7 @@ h1{font-size:1.125rem;font-weight:600}
 p{color:var(--muted);overflow-wrap:anywhere}
 .brand{display:flex;align-items:center;gap:.5rem;margin-bottom:.5rem;font-weight:600;color:inherit}
 .problem{padding:.5rem .75rem;border-radius:.375rem;color:light-dark(#c01f2a,#ff8185);background:light-dark(#fdf1f1,#2a1517)}
+.notice{padding:.5rem .75rem;border:1px solid var(--line);border-radius:.375rem;color:inherit}
 .hint{font-size:.75rem;line-height:1.125rem}
 label{font-weight:500;margin-bottom:-.5rem}
 code,input{font-family:ui-monospace,monospace}
@@ -48,6 +55,7 @@ const tokenForm = ({ action, next }: NonNullable<SignInPage['tokenForm']>) => `
 export function sendSignInPage(response: ServerResponse, status: number, page: SignInPage): void {
   const theme = parse(response.req.headers.cookie ?? '')['gatehouse-theme'] ?? 'system';
   const parts = [
+    page.notice && `<p class="notice" role="status">${escape(page.notice)}</p>`,
     page.text && `<p>${escape(page.text)}</p>`,
     page.problem && `<p class="problem" role="alert">${escape(page.problem)}</p>`,
     page.tokenForm && tokenForm(page.tokenForm),

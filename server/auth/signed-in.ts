@@ -3,6 +3,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { HttpError } from '../http/problem';
 import type { KubeClient } from '../kube/client';
 import type { Authenticator } from './authenticator';
+import { impersonationOf, type ImpersonationLimits } from './impersonation';
 import type { Rights } from './rights/rights';
 import { sendSignInPage } from './sign-in-page';
 import { redirect, type PublicSite } from './site';
@@ -11,7 +12,7 @@ import { AUTHENTICATED, type User } from './user';
 export interface SignInMethod {
   /** Throws `HttpError` 401 without valid credentials. Without a `token`, the user is impersonated. */
   identify(request: IncomingMessage, response?: ServerResponse): Promise<{ user: User; token?: string }>;
-  /** Keyed by method and path, as in `GET /auth/sign-in`. */
+  /** Keyed by method and path, as in `GET /auth/sign-in`. If one fails, "Try again" leads to `next` in its `query`. */
   routes: Record<string, (response: ServerResponse, query: URLSearchParams) => Promise<void> | void>;
 }
 
@@ -21,30 +22,26 @@ export const signInNeeded = (message: string) =>
 export const hasStatusCode = (error: unknown, status: number): error is HttpError =>
   error instanceof HttpError && error.status === status;
 
-/** A stream keeps the cookies and headers that it began with, so it must now and then come in by the door again. */
-const MAX_STREAM_MS = 300_000;
-
 export function signedIn(
   method: SignInMethod,
   site: PublicSite,
   rights: Rights,
   client: KubeClient,
+  limits: ImpersonationLimits,
 ): Authenticator {
-  const firstSeen = new WeakMap<IncomingMessage, number>();
   return {
     guard: (request) => site.refuseForeignWrite(request),
 
     async authenticate(request, response) {
       const { user, token } = await method.identify(request, response);
-      if (response && request.url?.includes('/api/v1/stream') && !(token && request.headers.authorization))
-        firstSeen.set(request, Date.now());
-      if (Date.now() - (firstSeen.get(request) ?? Infinity) > MAX_STREAM_MS) throw signInNeeded('Reconnect.');
-      const { name, groups } = user;
+      const names = { user: user.name, name: user.name };
+      if (token) return { ...names, client: client.as({ token }), ...(await rights.of(user)) };
+      const impersonate = impersonationOf(user, limits);
       return {
-        user: name,
-        name,
-        client: client.as(token ? { token } : { impersonate: { user: name, groups } }),
-        ...(await rights.of(token ? user : { ...user, groups: [...groups, AUTHENTICATED] })),
+        ...names,
+        client: client.as({ impersonate }),
+        delegate: impersonate.extra && { user: impersonate.user, groups: impersonate.groups },
+        ...(await rights.of({ ...user, groups: [...user.groups, AUTHENTICATED] })),
       };
     },
 

@@ -45,6 +45,11 @@ export class PublicSite {
     return `${this.basePath}/auth/sign-in?next=${encodeURIComponent(next)}`;
   }
 
+  /** `shared` is whether every replica can know of the sign-out. */
+  signedOutPath(shared: boolean): string {
+    return `${this.basePath}/auth/signed-out${shared ? '' : '?unshared'}`;
+  }
+
   /** Browsers say where a write comes from. A request that says nothing is a program's, which no other site can drive. */
   refuseForeignWrite(request: IncomingMessage): void {
     if (request.method === 'GET' || request.method === 'HEAD') return;

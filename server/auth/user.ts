@@ -18,12 +18,14 @@ export interface Naming {
 /** The API server adds it to every impersonated user, so access reviews must name it too. */
 export const AUTHENTICATED = 'system:authenticated';
 
+export const isReserved = (name: string) => /^system:/i.test(name);
+
 function clusterName(prefix: string, claimed: string): string {
   // The API server trims header values, and would read " system:masters" as the real group.
   const bare = claimed.trim();
   const name = `${prefix}${bare}`.trim();
   if (/\p{Cc}/u.test(name)) throw new HttpError(403, 'A user or group name has a control character.');
-  if ([bare, name].some((form) => /^system:/i.test(form)))
+  if ([bare, name].some(isReserved))
     throw new HttpError(403, `The name ${bare} is refused: "system:" is reserved for Kubernetes.`);
   return name;
 }

@@ -22,7 +22,6 @@ export interface ServeOptions extends ClusterFlags, AuthFlags {
   config?: string;
   grace: number;
   controller?: boolean;
-  leaseNamespace?: string;
   webhookPort?: number;
   webhookCertDir?: string;
   logLevel: string;

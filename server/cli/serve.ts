@@ -4,7 +4,9 @@ import { UserError } from '@/model/errors';
 import { Audit } from '../actions/audit';
 import { LabelController } from '../activeness/controller';
 import { Leader } from '../activeness/leader';
+import { DEFAULT_LEASE_NAMESPACE, findLeaseNamespace } from '../activeness/lease-namespace';
 import { createWebhookServer } from '../activeness/webhook';
+import type { Authenticator } from '../auth/authenticator';
 import { createAuthenticator } from '../auth/create';
 import { closeGracefully, listen } from '../http/listen';
 import type { Pages } from '../http/pages';
@@ -23,7 +25,6 @@ import { Reports } from '../views/reports';
 import { Tables } from '../views/tables';
 import { Topics } from '../views/topics';
 import { readGateConfig } from './gate-config';
-import { DEFAULT_LEASE_NAMESPACE } from './options';
 import type { ServeOptions } from './serve-options';
 
 export interface Running {
@@ -52,12 +53,15 @@ function checkCombination(options: ServeOptions): void {
   }
 }
 
-async function openSource(options: ServeOptions, live: LiveOptions): Promise<Source> {
-  const { snapshot, namespaces } = options;
+async function openSource(
+  options: ServeOptions,
+  client: KubeClient | undefined,
+  live: LiveOptions,
+): Promise<Source> {
+  const { snapshot = '', namespaces } = options;
   const graceMs = options.grace * 1000;
-  if (snapshot)
-    return dumpSource(await readDump([snapshot]), { name: basename(snapshot), graceMs, namespaces });
-  return new LiveSource(new KubeClient(loadCredentials(options)), { namespaces, graceMs, ...live }).start();
+  if (client) return new LiveSource(client, { namespaces, graceMs, ...live }).start();
+  return dumpSource(await readDump([snapshot]), { name: basename(snapshot), graceMs, namespaces });
 }
 
 function logStatusChanges(source: Source, log: Log): void {
@@ -83,9 +87,12 @@ export async function serve(options: ServeOptions, pages: Pages, tuning: LiveOpt
   const { host, basePath, namespaces } = options;
   const log = createLog(options.logLevel);
   const gateConfig = await readGateConfig(options.config);
+  const client = options.snapshot ? undefined : new KubeClient(loadCredentials(options));
   const leaseNamespace =
-    options.leaseNamespace ?? (options.controller ? namespaces?.[0] : undefined) ?? DEFAULT_LEASE_NAMESPACE;
-  const source = await openSource(options, { leaseNamespace, ...tuning });
+    options.leaseNamespace ??
+    (options.controller ? namespaces?.[0] : undefined) ??
+    (client ? await findLeaseNamespace(client) : DEFAULT_LEASE_NAMESPACE);
+  const source = await openSource(options, client, { leaseNamespace, ...tuning });
   const { store, cluster } = source;
   const reports = new Reports(source, gateConfig, leaseNamespace);
   const audit = cluster && new Audit(cluster.client, log);
@@ -95,6 +102,7 @@ export async function serve(options: ServeOptions, pages: Pages, tuning: LiveOpt
       : undefined;
   const streams = new Streams();
   const servers: Server[] = [];
+  let auth: Authenticator | undefined;
   let stopping = false;
 
   async function stop(): Promise<void> {
@@ -103,6 +111,7 @@ export async function serve(options: ServeOptions, pages: Pages, tuning: LiveOpt
     streams.endAll();
     await Promise.all([...closed, leader?.stop()]);
     await audit?.flush();
+    auth?.stop?.();
     source.stop();
     cluster?.client.close();
   }
@@ -113,7 +122,7 @@ export async function serve(options: ServeOptions, pages: Pages, tuning: LiveOpt
   }
 
   try {
-    const auth = await createAuthenticator(options, source, log);
+    auth = await createAuthenticator(options, source, log);
     const metrics = new Metrics(source, streams, reports);
     const actions =
       cluster && audit && !options.readOnly

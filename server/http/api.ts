@@ -1,4 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { confirmUser } from '../auth/tab-user';
 import { HttpError, sendJson } from './problem';
 import { ROUTES } from './routes';
 import type { Services } from './services';
@@ -27,6 +28,7 @@ export async function serveApi(
   const closing = new AbortController();
   response.once('close', () => response.writableFinished || closing.abort());
   const principal = await services.auth.authenticate(request, response);
+  confirmUser(request, response, principal.user);
   const matcher = MATCHERS.find(({ pattern }) => pattern.test(url.pathname));
   if (!matcher) throw new HttpError(404, 'There is no such API route.');
   const { route, pattern } = matcher;

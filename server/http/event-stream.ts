@@ -1,12 +1,12 @@
 import { GROUPINGS } from '@/model/api/overview';
 import { oneOf, parseJobsQuery } from '@/model/api/query';
 import { PING_MS, STREAM_VIEWS, type StreamEvents } from '@/model/api/stream';
-import { UserError, firstLine } from '@/model/errors';
+import { UserError } from '@/model/errors';
 import { groupsView } from '@/model/views/groups';
 import { queueJobs } from '@/model/views/queue-order';
 import { iso } from '@/model/wording';
 import type { Viewer } from '../store/viewer';
-import { HttpError } from './problem';
+import { keepAuthenticating } from './recheck';
 import { statusFor, type Call } from './services';
 import { STREAM_HEADERS } from './streams';
 
@@ -16,7 +16,6 @@ type Send = (event: keyof StreamEvents, json: string) => void;
 const MAX_BACKLOG_BYTES = 2 * 2 ** 20;
 const VIEW_INTERVAL_MS = 500;
 const DETAIL_INTERVAL_MS = 50;
-const PINGS_PER_RIGHTS_CHECK = 2;
 
 function parseInterests(query: URLSearchParams) {
   const [by, job] = [query.get('by'), query.get('job')];
@@ -69,7 +68,7 @@ function follow(
 }
 
 export function serveEventStream(call: Call): void {
-  const { request, response, source, auth, streams, log } = call;
+  const { response, source, streams } = call;
   const interests = parseInterests(call.query);
   let { principal } = call;
   streams.add(response, principal.user);
@@ -95,26 +94,18 @@ export function serveEventStream(call: Call): void {
     sentStatus = comparable;
   };
 
-  let checking = false;
-  const checkRights = async () => {
-    checking = true;
-    try {
-      principal = await auth.authenticate(request);
-      checking = false;
+  keepAuthenticating(
+    call,
+    (current) => {
+      principal = current;
       refresh();
-    } catch (error) {
-      // Fails closed: the reconnect gets the refusal as a status that the page can act on.
-      if (!(error instanceof HttpError))
-        log.warn({ cause: firstLine(error) }, 'cannot check the rights of a stream');
-      response.end();
-    }
-  };
-
-  let pings = 0;
+    },
+    // The reconnect gets the refusal as a status that the page can act on.
+    () => response.end(),
+  );
   const pinger = setInterval(() => {
     send('ping', JSON.stringify({ now: iso(source.now()) }));
     refresh();
-    if (++pings % PINGS_PER_RIGHTS_CHECK === 0 && !checking) void checkRights();
   }, PING_MS);
   const unsubscribe = source.onStatus(refresh);
   response.once('close', () => {

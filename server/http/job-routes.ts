@@ -7,16 +7,18 @@ import { wholeNumber } from '@/model/api/query';
 import { isPodGroup } from '@/model/join/subject';
 import { PODS, resourcePath } from '@/model/resources';
 import { offersFor } from '../actions/offers';
+import type { Principal } from '../auth/authenticator';
 import { eventsOf } from '../evidence/events';
 import { manifestsOf } from '../evidence/manifests';
 import { positionOf } from '../evidence/position';
 import { isAllowed } from '../kube/access-review';
 import { HttpError } from './problem';
+import { keepAuthenticating } from './recheck';
 import type { Call } from './services';
 import { STREAM_HEADERS } from './streams';
 
-/** A followed log must not outlast the right to read it. */
-const RIGHTS_CHECK_MS = 15_000;
+/** How often a followed log's right is reviewed, and for how long one answer counts if the next does not come. */
+const LOG_RIGHT_MS = { renew: 3000, expire: 15_000 };
 
 function jobOf({ params: { namespace = '', kind = '', name = '' }, query, reports, principal }: Call) {
   const [job] = reports.find({ namespace, kind, name, uid: query.get('uid') ?? undefined }, principal.viewer);
@@ -65,8 +67,23 @@ export function manifests(call: Call) {
   return manifestsOf(addresses, cluster, client);
 }
 
+/** The API server checks the right to a log only when it is opened. */
+function logRightCheck({ namespace, name }: { namespace: string; name: string }) {
+  const permission = { verb: 'get', group: '', resource: 'pods', subresource: 'log', namespace, name };
+  let askedAt = performance.now();
+  let allowedAt = askedAt;
+  return async ({ client }: Principal) => {
+    const now = performance.now();
+    if (now - allowedAt > LOG_RIGHT_MS.expire) throw new HttpError(503, 'The cluster does not answer.');
+    if (now - askedAt < LOG_RIGHT_MS.renew) return;
+    askedAt = now;
+    if (!client || !(await isAllowed(client, permission))) throw new HttpError(403, 'The right has ended.');
+    allowedAt = Math.max(allowedAt, now);
+  };
+}
+
 export async function logs(call: Call): Promise<undefined> {
-  const { query, request, response, streams, principal, signal, auth } = call;
+  const { query, response, streams, principal, signal } = call;
   const pod = podOf(call);
   const { client } = liveCluster(call);
   const path = resourcePath(PODS, pod.namespace, pod.name, 'log');
@@ -91,28 +108,7 @@ export async function logs(call: Call): Promise<undefined> {
     ...(follow && { idleMs: 0 }),
   });
   response.writeHead(200, { 'Content-Type': 'text/plain; charset=utf-8', ...STREAM_HEADERS }).flushHeaders();
-  const stillAllowed = async () => {
-    const current = await auth.authenticate(request);
-    return (
-      current.client &&
-      (await isAllowed(current.client, {
-        verb: 'get',
-        group: '',
-        resource: 'pods',
-        subresource: 'log',
-        namespace: pod.namespace,
-        name: pod.name,
-      }))
-    );
-  };
-  const guard = setInterval(
-    () =>
-      void stillAllowed()
-        .catch(() => false)
-        .then((allowed) => allowed || log.destroy()),
-    RIGHTS_CHECK_MS,
-  );
+  keepAuthenticating(call, logRightCheck(pod), () => log.destroy());
   await pipeline(log, response).catch(() => {});
-  clearInterval(guard);
   return undefined;
 }

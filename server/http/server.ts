@@ -4,6 +4,7 @@ import { UserError } from '@/model/errors';
 import { MAX_COOKIE_BYTES } from '../auth/sealed-cookies';
 import { KubeError } from '../kube/kube-error';
 import { serveApi } from './api';
+import { isNavigation } from './navigation';
 import type { Pages } from './pages';
 import { HttpError, sendProblem } from './problem';
 import type { Services } from './services';
@@ -79,7 +80,7 @@ async function serve(
       .writeHead(ready ? 200 : 503, { 'Content-Type': 'text/plain' })
       .end(ready ? 'ok\n' : 'reading the cluster\n');
   }
-  services.auth.guard(request);
+  await services.auth.guard(request, pathname);
   if (pathname.startsWith('/api/')) return serveApi(services, request, response, url);
   if (pathname === '/metrics') return serveMetrics(services, request, response);
   setContentPolicy(request, response, pages.development);
@@ -90,8 +91,7 @@ async function serve(
   // With a trailing slash Next would redirect, which can loop with a proxy that adds one.
   request.url = `${`${basePath}${pathname}`.replace(/(.)\/$/, '$1')}${url.search}`;
   // Pages hold no data, so only a browser that is about to show one is sent to sign in.
-  const isNavigation = request.headers.accept?.includes('text/html');
-  if (isNavigation && (await services.auth.turnAway?.(request, response, request.url))) return;
+  if (isNavigation(request) && (await services.auth.turnAway?.(request, response, request.url))) return;
   return pages.handle(request, response);
 }
 

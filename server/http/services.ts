@@ -38,7 +38,7 @@ export interface Call extends Services {
 
 export function statusFor(
   { source, reports, actions }: Services,
-  { user, access, viewer }: Principal,
+  { user, delegate = null, access, viewer }: Principal,
 ): Status {
   const { state, staleSince, problem, kubernetesVersion, kueue, gaps } = source.status();
   return {
@@ -57,6 +57,7 @@ export function statusFor(
     controller: reports.controller(),
     readOnly: actions === undefined,
     user,
+    delegate,
     access,
   };
 }

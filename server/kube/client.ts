@@ -14,8 +14,14 @@ import { isLoopback } from './loopback';
 
 export { isLoopback };
 
+export interface Impersonation {
+  user: string;
+  groups: readonly string[];
+  extra?: Record<string, string>;
+}
+
 /** Whom a request acts as, in place of the client's own credentials. */
-export type Identity = { token: string } | { impersonate: { user: string; groups: readonly string[] } };
+export type Identity = { token: string } | { impersonate: Impersonation };
 
 export type PatchType = 'merge' | 'json' | 'strategic' | 'apply';
 
@@ -48,6 +54,17 @@ const KEEP_UNUSED_MS = 25_000;
 
 /** Node writes header values as Latin-1, and the API server reads them as UTF-8. */
 const headerText = (text: string) => Buffer.from(text).toString('latin1');
+
+const impersonationHeaders = ({ user, groups, extra = {} }: Impersonation): OutgoingHttpHeaders => ({
+  'Impersonate-User': headerText(user),
+  ...(groups.length > 0 && { 'Impersonate-Group': groups.map(headerText) }),
+  ...Object.fromEntries(
+    Object.entries(extra).map(([key, value]) => [
+      `Impersonate-Extra-${encodeURIComponent(key)}`,
+      headerText(value),
+    ]),
+  ),
+});
 
 type Authentication = Omit<RequestOptions, 'headers'> & { headers?: OutgoingHttpHeaders };
 
@@ -194,13 +211,11 @@ export class KubeClient {
         headers: { Authorization: `Bearer ${this.identity.token}` },
       };
     }
-    const { user, groups } = this.identity.impersonate;
-    const asGroups = groups.length > 0 && { 'Impersonate-Group': groups.map(headerText) };
     // The kubeconfig's own impersonation must not add to the user's rights.
     const headers = Object.entries(own.headers ?? {}).filter(([name]) => !name.startsWith('Impersonate-'));
     return {
       ...own,
-      headers: { ...Object.fromEntries(headers), 'Impersonate-User': headerText(user), ...asGroups },
+      headers: { ...Object.fromEntries(headers), ...impersonationHeaders(this.identity.impersonate) },
     };
   }
 

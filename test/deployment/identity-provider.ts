@@ -12,9 +12,15 @@ const LOGIN_FORM =
 
 /**
  * oidc-provider, with rotating refresh tokens and a login form that asks for no password.
- * `accounts` maps a name to its claims, and may be changed while it runs.
+ * `accounts` maps a name to its claims, and may be changed while it runs. By default it stands in for Entra with
+ * consent restricted: it refuses `prompt=consent`, and gives refresh tokens without. With `wantsConsent` it gives none without.
  */
-export async function startIdentityProvider({ redirectUris, accounts, tokenSeconds = 3600 }) {
+export async function startIdentityProvider({
+  redirectUris,
+  accounts,
+  tokenSeconds = 3600,
+  wantsConsent = false,
+}) {
   const server = createServer();
   const issuer = `http://localhost:${await listen(server)}`;
   const { privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
@@ -34,6 +40,7 @@ export async function startIdentityProvider({ redirectUris, accounts, tokenSecon
     features: { devInteractions: { enabled: false }, revocation: { enabled: true } },
     pkce: { required: () => true },
     rotateRefreshToken: true,
+    ...(!wantsConsent && { issueRefreshToken: () => true }),
     ttl: {
       IdToken: tokenSeconds,
       AccessToken: hour,
@@ -56,11 +63,10 @@ export async function startIdentityProvider({ redirectUris, accounts, tokenSecon
     const { params, session } = await provider.interactionDetails(request, response);
     const accountId = session?.accountId ?? new URLSearchParams(await text(request)).get('account');
     if (!accountId) return response.writeHead(200, { 'Content-Type': 'text/html' }).end(LOGIN_FORM);
-    if (!accounts[accountId])
-      return provider.interactionFinished(request, response, {
-        error: 'access_denied',
-        error_description: 'no <b>such</b> account',
-      });
+    const deny = (reason) =>
+      provider.interactionFinished(request, response, { error: 'access_denied', error_description: reason });
+    if (!accounts[accountId]) return deny('no <b>such</b> account');
+    if (params.prompt === 'consent' && !wantsConsent) return deny('consent needs an administrator');
     const grant = new provider.Grant({ accountId, clientId: params.client_id });
     grant.addOIDCScope(params.scope);
     return provider.interactionFinished(request, response, {

@@ -7,6 +7,7 @@ export const run = promisify(execFile);
 
 const HOW_TO_GET = {
   helm: 'micromamba install -c conda-forge kubernetes-helm',
+  'oauth2-proxy': 'micromamba install -c conda-forge oauth2-proxy',
   nginx: 'apt-get install nginx',
 };
 

@@ -1,0 +1,80 @@
+import { randomUUID } from 'node:crypto';
+import { z } from 'zod';
+import { resourcePath, type ResourceType } from '@/model/resources';
+import type { KubeClient } from '../../kube/client';
+import { hasStatus, ignoreNotFound } from '../../kube/kube-error';
+import { bounded, signOutSchema, type SignOut } from './list';
+
+const storedList = z.object({
+  /** Sessions name the list that they began under, so a list that is lost ends them and does not revive them. */
+  id: z.string(),
+  signOuts: z.array(signOutSchema),
+});
+
+export type StoredList = z.infer<typeof storedList>;
+
+interface ConfigMap {
+  metadata: { resourceVersion: string };
+  data?: Record<string, string>;
+}
+
+const CONFIG_MAPS: ResourceType = {
+  apiVersion: 'v1',
+  kind: 'ConfigMap',
+  plural: 'configmaps',
+  namespaced: true,
+};
+const KEY = 'sign-outs.json';
+const TIMEOUT_MS = 3000;
+const MAX_CONFLICTS = 8;
+
+const inTime = () => ({ signal: AbortSignal.timeout(TIMEOUT_MS) });
+
+function listIn(configMap: ConfigMap | undefined): StoredList | undefined {
+  try {
+    return storedList.parse(JSON.parse(configMap?.data?.[KEY] ?? ''));
+  } catch {
+    return undefined;
+  }
+}
+
+/** Where replicas keep their list of sign-outs. */
+export class SignOutConfigMap {
+  private readonly path: string;
+
+  constructor(
+    private readonly client: KubeClient,
+    readonly namespace: string,
+    readonly name: string,
+  ) {
+    this.path = resourcePath(CONFIG_MAPS, namespace, name);
+  }
+
+  /** `undefined` if there is no list yet, or it is damaged. */
+  async read(): Promise<StoredList | undefined> {
+    return listIn(await this.get());
+  }
+
+  /** Starts a list where there is none. It writes even with nothing to add, which proves the right to. */
+  async add(signOuts: readonly SignOut[]): Promise<StoredList> {
+    for (let conflicts = 0; ; conflicts++) {
+      const configMap = await this.get();
+      const { id, signOuts: earlier } = listIn(configMap) ?? { id: randomUUID(), signOuts: [] };
+      const list = { id, signOuts: bounded([...earlier, ...signOuts], Date.now()) };
+      const metadata = { name: this.name, resourceVersion: configMap?.metadata.resourceVersion };
+      const body = { metadata, data: { [KEY]: JSON.stringify(list) } };
+      try {
+        await (configMap
+          ? this.client.patch(this.path, 'merge', body, inTime())
+          : this.client.create(resourcePath(CONFIG_MAPS, this.namespace), body, inTime()));
+        return list;
+      } catch (error) {
+        if (!hasStatus(error, 409) || conflicts === MAX_CONFLICTS) throw error;
+      }
+    }
+  }
+
+  private get(): Promise<ConfigMap | undefined> {
+    return this.client.get<ConfigMap>(this.path, inTime()).catch(ignoreNotFound);
+  }
+}
