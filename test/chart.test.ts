@@ -6,15 +6,16 @@ import { json } from 'node:stream/consumers';
 import { loadAll } from 'js-yaml';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { version } from '@/package.json';
-import { job, namespace, openCrd, queuePair, workloadFor } from '@/sandbox/samples';
+import { job, namespace, openCrd, pathOf, pod, queuePair, workloadFor } from '@/sandbox/samples';
 import { startSandbox } from '@/sandbox/sandbox';
 import { isAllowed } from '@/server/kube/access-review';
 import { install, render, runContainer, uninstall } from './deployment/chart';
 import { lacking } from './deployment/programs';
-import { allow } from './deployment/roles';
+import { allow, echoUserPolicy } from './deployment/roles';
 import { visitor } from './deployment/visitor';
 import { gatehouse as cli } from './support/cli';
 import { asOperator } from './support/cluster';
+import { startGatehouse } from './support/gatehouse';
 
 const noHelm = lacking('helm');
 const GATES = [
@@ -23,6 +24,8 @@ const GATES = [
   { name: 'example.com/data-*', owner: 'Data: "platform"' },
 ];
 const OIDC = { mode: 'oidc', oidc: { issuer: 'https://example.com', clientId: 'gatehouse' } };
+const PROXY = { mode: 'proxy', proxy: { trusted: ['127.0.0.1'] } };
+const DELEGATE = 'gatehouse:delegate';
 const find = (objects, kind) => objects.find((object) => object.kind === kind);
 const rulesOf = (objects) =>
   objects
@@ -34,6 +37,9 @@ describe.skipIf(noHelm)('rendered', () => {
     [{ auth: { mode: 'none' } }, /auth\/mode|auth\.mode/],
     [{ auth: { mode: 'oidc' } }, /needs auth.oidc.issuer/],
     [{ auth: { mode: 'proxy' } }, /needs auth.proxy.trusted/],
+    [{ auth: { ...OIDC, onlyGroups: ['system:masters'] } }, /must not impersonate system:masters/],
+    [{ auth: { ...OIDC, onlyUsers: [' System:admin'] } }, /must not impersonate/],
+    [{ auth: { ...OIDC, onlyUsers: ['oidc:ann'], impersonateAnyone: true } }, /contradicts/],
     [{ ownerKinds: { 'ray.io': ['*'] } }, /ownerKinds/],
     [{ gates: [{ name: 'kueue.x-k8s.io/admission', protected: true }] }, /gates/],
     [{ ingress: { enabled: true } }, /needs ingress.host/],
@@ -51,22 +57,48 @@ describe.skipIf(noHelm)('rendered', () => {
       );
       return granted.filter((right) => !/^(get|list|watch) /.test(right)).sort();
     };
-    expect(await writes({ readOnly: true })).toEqual(['create subjectaccessreviews', 'create tokenreviews']);
+    expect(await writes({ readOnly: true })).toEqual([
+      'create subjectaccessreviews',
+      'create tokenreviews',
+      'patch configmaps',
+    ]);
     expect(await writes({ auth: OIDC, controller: { enabled: false } })).toEqual([
       'create events',
       'create subjectaccessreviews',
-      'impersonate groups',
+      'impersonate userextras/gatehouse.dev/user',
       'impersonate users',
+      'patch configmaps',
     ]);
     expect(await writes({})).toEqual([
       'create events',
       'create leases',
       'create subjectaccessreviews',
       'create tokenreviews',
+      'patch configmaps',
       'patch leases',
       'patch workloads',
       'patch workloads/status',
     ]);
+  });
+
+  test('only impersonateAnyone gives a right to impersonate without names', async () => {
+    const unnamed = async (auth) =>
+      rulesOf(await render({ auth: { ...OIDC, ...auth } }))
+        .filter(({ verbs, resourceNames }) => verbs.includes('impersonate') && !resourceNames?.length)
+        .flatMap(({ resources }) => resources.filter((resource) => !resource.startsWith('userextras/')));
+    for (const auth of [{}, { onlyUsers: ['oidc:ann'] }, { onlyGroups: ['oidc:ml'] }])
+      expect(await unnamed(auth)).toEqual([]);
+    expect(await unnamed({ impersonateAnyone: true })).toEqual(['users', 'groups']);
+  });
+
+  test('it asks for nothing that OpenShift or GKE Autopilot refuses', async () => {
+    const text = JSON.stringify(await render({ auth: OIDC }));
+    expect(text).not.toMatch(/runAsUser|runAsGroup|fsGroup|kube-system/);
+    const chosen = await render({ podSecurityContext: { runAsUser: 2000 } });
+    expect(find(chosen, 'Deployment').spec.template.spec.securityContext).toMatchObject({
+      runAsNonRoot: true,
+      runAsUser: 2000,
+    });
   });
 
   test('cert-manager, the Ingress and the ServiceMonitor refer to what the chart makes', async () => {
@@ -116,6 +148,47 @@ describe.skipIf(noHelm)('installed', () => {
       await uninstall(sandbox, name);
     });
     return container;
+  }
+
+  /** Tries every built-in name that the cluster's bindings have, and some that they have not. */
+  async function expectNoSystemNames(client) {
+    const bindings = await operator.list('rbac.authorization.k8s.io/v1', 'ClusterRoleBinding');
+    const subjects = bindings.flatMap((binding) => binding.subjects ?? []);
+    const named = (kind) =>
+      new Set(
+        subjects
+          .filter((each) => each.kind === kind && each.name.startsWith('system:'))
+          .map(({ name }) => name),
+      );
+    const users = [
+      ...named('User'),
+      'admin',
+      'system:anonymous',
+      'system:node:a',
+      'system:serviceaccount:kube-system:job-controller',
+    ];
+    const groups = [...named('Group'), 'system:nodes', 'proxy:unlisted'];
+    const answerTo = (impersonate) =>
+      client
+        .as({ impersonate })
+        .get('/api')
+        .then(
+          () => 'allowed',
+          ({ message }) => message,
+        );
+    expect([groups.includes('system:masters'), await answerTo({ user: DELEGATE, groups: [] })]).toEqual([
+      true,
+      'allowed',
+    ]);
+    const attempts = [
+      ...users.map((user) => ({ user, groups: [] })),
+      ...groups.map((group) => ({ user: DELEGATE, groups: [group] })),
+    ];
+    for (const attempt of attempts)
+      expect([attempt, await answerTo(attempt)]).toEqual([
+        attempt,
+        expect.stringContaining('cannot impersonate'),
+      ]);
   }
 
   beforeAll(async () => {
@@ -194,8 +267,21 @@ describe.skipIf(noHelm)('installed', () => {
       expect.objectContaining({ path: '/spec/active', value: false }),
     );
 
+    const laptop = await startGatehouse({ kubeconfig: sandbox.kubeconfig });
+    onTestFinished(() => laptop.stop());
+    await expect.poll(() => laptop.get('/status')).toMatchObject({ controller: 'active' });
+
     const secrets = await secretsIn('tools');
+    const leaver = visitor(url);
+    await leaver.submit('/auth/sign-in', { token: sandbox.tokenOf('ann') });
+    const copied = new Map(leaver.cookies);
+    await leaver.submit('/auth/sign-out');
     await install(sandbox, 'tools', { ...values, replicas: 3 });
+    const upgraded = await runContainer(sandbox, 'tools');
+    const statuses = [copied, ann.cookies].map(
+      async (jar) => (await visitor(upgraded.url, {}, jar).send('/api/v1/status')).status,
+    );
+    expect(await Promise.all(statuses).finally(() => upgraded.stop())).toEqual([401, 200]);
     expect([secrets.length, await secretsIn('tools')]).toEqual([2, secrets]);
     const lines = output()
       .trim()
@@ -206,7 +292,7 @@ describe.skipIf(noHelm)('installed', () => {
   });
 
   test('behind a proxy and in one namespace, it can impersonate only the named groups', async () => {
-    const auth = { mode: 'proxy', onlyGroups: ['proxy:ml'], proxy: { trusted: ['127.0.0.1'] } };
+    const auth = { ...PROXY, onlyGroups: ['proxy:ml'] };
     const { url, client } = await start('scoped', { namespaces: ['team'], auth });
     await sandbox.create(allow({ group: 'proxy:ml' }));
     const [plain] = await sandbox.create(job('team', 'plain'), job('other', 'unwatched'));
@@ -218,8 +304,59 @@ describe.skipIf(noHelm)('installed', () => {
     expect(
       await isAllowed(client, { verb: 'list', group: 'batch', resource: 'jobs', namespace: 'other' }),
     ).toBe(false);
-    expect(
-      await isAllowed(client, { verb: 'impersonate', group: '', resource: 'groups', name: 'system:masters' }),
-    ).toBe(false);
+    await expectNoSystemNames(client);
+  });
+
+  test('with no names listed, users see what their roles allow, and nobody can be impersonated', async () => {
+    const { url, client } = await start('bare', { auth: PROXY, controller: { enabled: false } });
+    const [unlisted] = await sandbox.create(
+      job('team', 'unlisted'),
+      allow({ group: 'proxy:unlisted' }, 'team'),
+    );
+    const bo = visitor(url, { 'X-Forwarded-User': 'bo', 'X-Forwarded-Groups': 'unlisted' });
+    await expect.poll(bo.names).toContain('unlisted');
+    expect((await bo.get('/status')).delegate).toEqual({ user: DELEGATE, groups: [] });
+    expect((await bo.act('hold', unlisted)).outcome).toBe('forbidden');
+    await expectNoSystemNames(client);
+  });
+
+  test('through the delegate each user has their own rights, protected gates hold, and records name the person', async () => {
+    const auth = {
+      ...PROXY,
+      onlyUsers: ['proxy:named'],
+      onlyGroups: ['proxy:ops', 'proxy:scan', 'proxy:view'],
+    };
+    const { url, client } = await start('narrow', { auth, gates: GATES, controller: { enabled: false } });
+    const gate = GATES[0].name;
+    const [gated, echoed] = await sandbox.create(
+      pod('team', 'gated', { gates: [gate] }),
+      job('team', 'echoed'),
+      allow({ group: 'proxy:ops' }, 'team'),
+      allow({ group: 'proxy:view' }, 'team', undefined, ['get', 'list']),
+      allow({ group: 'proxy:scan' }, 'team', ['gates'], ['release']),
+      allow('proxy:named', 'team'),
+      echoUserPolicy('echoed'),
+    );
+    const as = (user, groups = '') =>
+      visitor(url, {
+        'X-Forwarded-User': Buffer.from(user).toString('latin1'),
+        'X-Forwarded-Groups': groups,
+      });
+    const seenAs = async (who) => (await who.act('hold', echoed, { dryRun: true })).message;
+    await expect.poll(() => seenAs(as('zoë', 'ops,other'))).toContain(`[${DELEGATE} proxy:ops proxy:zoë]`);
+    expect(await seenAs(as('named'))).toContain('[proxy:named  ]');
+    expect(await seenAs(as('vi', 'view'))).toContain('cannot patch');
+
+    const release = async (who) => (await who.act('release-gate', gated, { gate })).outcome;
+    expect(await release(as('bo', 'ops'))).toBe('forbidden');
+    const withoutGatehouse = client.as({ impersonate: { user: DELEGATE, groups: ['proxy:ops'] } });
+    await expect(
+      withoutGatehouse.patch(pathOf(gated), 'merge', { spec: { schedulingGates: null } }),
+    ).rejects.toThrow('is protected');
+    expect(await release(as('cy', 'ops,scan'))).toBe('applied');
+    expect((await operator.eventsOn(gated)).map(({ message }) => message)).toContainEqual(
+      expect.stringContaining('proxy:cy ran release-gate'),
+    );
+    await expectNoSystemNames(client);
   });
 });

@@ -26,18 +26,23 @@ auth:
   # A Secret with the key session-secret, of 32 or more characters. Default: one is generated.
   sessionSecret: ''
   sessionSeconds: 43200
-  # The next four apply to oidc and proxy. The default prefix is "oidc:" or "proxy:".
+  # The next five apply to oidc and proxy. The default prefix is "oidc:" or "proxy:".
   # userPrefix: ''
   # groupPrefix: ''
-  # With their prefix. If set, Gatehouse may impersonate no others.
+  # The names that your roles are bound to, with their prefix. Gatehouse may impersonate no others.
+  # Whoever is not in onlyUsers acts as gatehouse:delegate, with those of their groups that are in onlyGroups.
   onlyUsers: []
   onlyGroups: []
+  # Needs no lists, but whoever gets Gatehouse's ServiceAccount token is then a cluster administrator.
+  impersonateAnyone: false
   oidc:
     issuer: ''
     clientId: ''
     # A Secret with the key client-secret. Empty for a public client.
     clientSecret: ''
     scopes: []
+    # consent, for a provider that gives no refresh token without it.
+    prompt: ''
     userClaim: email
     groupsClaim: groups
   proxy:
@@ -45,11 +50,12 @@ auth:
     trusted: []
     # A Secret with the key proxy-secret, of 16 or more characters.
     sharedSecret: ''
+    # Behind oauth2-proxy, X-Forwarded-Email: its X-Forwarded-User is the provider's opaque subject.
     userHeader: X-Forwarded-User
     groupsHeader: X-Forwarded-Groups
     signOutUrl: ''
 
-# The owners of Jobs and Workloads that Gatehouse may read, by API group. Set a group to null to drop it.
+# The frameworks, their PodGroups and other owners that Gatehouse may read, by API group. Set a group to null to drop it.
 ownerKinds:
   batch: [cronjobs]
   apps: [statefulsets]
@@ -60,11 +66,16 @@ ownerKinds:
   workload.codeflare.dev: [appwrappers]
   sparkoperator.k8s.io: [sparkapplications]
   leaderworkerset.x-k8s.io: [leaderworkersets]
+  argoproj.io: [workflows]
+  batch.volcano.sh: [jobs]
+  scheduling.volcano.sh: [podgroups]
+  scheduling.x-k8s.io: [podgroups]
+  scheduling.run.ai: [podgroups]
 
 # Enforces the label kueue.x-k8s.io/active.
 controller:
   enabled: true
-  # Default: kube-system, or the first of namespaces.
+  # Default: the first of namespaces, or else the release's.
   leaseNamespace: ''
 
 # Holds a labelled job's Workload at creation. Needs the controller, and fails open.
@@ -128,6 +139,8 @@ resources:
   limits:
     memory: 2Gi
 
+# Added to runAsNonRoot and the runtime's default seccomp profile.
+podSecurityContext: {}
 podAnnotations: {}
 nodeSelector: {}
 tolerations: []

@@ -5,6 +5,8 @@ import { fileURLToPath } from 'node:url';
 import { loadAll } from 'js-yaml';
 import { freePort } from '@/sandbox/loopback';
 import { until } from '@/sandbox/poll';
+import { KubeClient } from '@/server/kube/client';
+import { loadCredentials } from '@/server/kube/credentials';
 import { BIN } from '../support/cli';
 import { startProcess } from './process';
 import { run } from './programs';
@@ -73,5 +75,6 @@ export async function runContainer(sandbox, namespace) {
       httpGet.path,
       async () => (await fetch(`http://127.0.0.1:${ports[httpGet.port]}${httpGet.path}`)).ok,
     );
-  return { ...started, ports, client: sandbox.client.as({ token }) };
+  const client = new KubeClient(loadCredentials({ kubeconfig: env.KUBECONFIG }));
+  return { ...started, ports, client };
 }

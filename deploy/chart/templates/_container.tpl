@@ -13,6 +13,13 @@
 {{- $_ = merge $flags (dict "webhook-port" 9443 "webhook-cert-dir" "/etc/gatehouse/webhook") }}
 {{- end }}
 {{- if include "gatehouse.metrics" . }}{{ $_ = set $flags "metrics-port" 9090 }}{{ end }}
+{{- if include "gatehouse.signOuts" . }}
+{{- $_ = set $flags "sign-out-configmap" (printf "%s/%s-sign-outs" .Release.Namespace (include "gatehouse.name" .)) }}
+{{- end }}
+{{- if include "gatehouse.delegates" . }}
+{{- $_ = set $flags "delegate-user" (include "gatehouse.delegateUser" .) }}
+{{- $_ = set $optional "only-users" (join "," $auth.onlyUsers) }}
+{{- end }}
 {{- if ne $auth.mode "token" }}
 {{- if hasKey $auth "userPrefix" }}{{ $_ = set $flags "user-prefix" $auth.userPrefix }}{{ end }}
 {{- if hasKey $auth "groupPrefix" }}{{ $_ = set $flags "group-prefix" $auth.groupPrefix }}{{ end }}
@@ -21,7 +28,7 @@
 {{- if eq $auth.mode "oidc" }}
 {{- $_ = set $flags "oidc-issuer" (required "auth.mode oidc needs auth.oidc.issuer" $auth.oidc.issuer) }}
 {{- $_ = set $flags "oidc-client-id" (required "auth.mode oidc needs auth.oidc.clientId" $auth.oidc.clientId) }}
-{{- $_ = merge $optional (dict "oidc-scopes" (join "," $auth.oidc.scopes) "oidc-user-claim" $auth.oidc.userClaim "oidc-groups-claim" $auth.oidc.groupsClaim) }}
+{{- $_ = merge $optional (dict "oidc-scopes" (join "," $auth.oidc.scopes) "oidc-prompt" $auth.oidc.prompt "oidc-user-claim" $auth.oidc.userClaim "oidc-groups-claim" $auth.oidc.groupsClaim) }}
 {{- else if eq $auth.mode "proxy" }}
 {{- if not (or $auth.proxy.trusted $auth.proxy.sharedSecret) }}
 {{- fail "auth.mode proxy needs auth.proxy.trusted or auth.proxy.sharedSecret" }}

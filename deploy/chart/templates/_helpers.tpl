@@ -26,7 +26,7 @@ namespace: {{ $root.Release.Namespace | quote }}
 labels: {{- include "gatehouse.labels" $root | nindent 2 }}
 {{- end }}
 
-{{/* These three are "true" or empty. */}}
+{{/* These five are "true" or empty. */}}
 {{- define "gatehouse.controller" -}}
 {{- if and .Values.controller.enabled (not .Values.readOnly) }}true{{ end -}}
 {{- end }}
@@ -39,8 +39,18 @@ labels: {{- include "gatehouse.labels" $root | nindent 2 }}
 {{- if or .Values.metrics.enabled .Values.metrics.serviceMonitor.enabled }}true{{ end -}}
 {{- end }}
 
+{{- define "gatehouse.signOuts" -}}
+{{- if or (ne .Values.auth.mode "proxy") .Values.auth.proxy.signOutUrl }}true{{ end -}}
+{{- end }}
+
+{{- define "gatehouse.delegates" -}}
+{{- if and (ne .Values.auth.mode "token") (not .Values.auth.impersonateAnyone) }}true{{ end -}}
+{{- end }}
+
+{{- define "gatehouse.delegateUser" }}gatehouse:delegate{{ end }}
+
 {{- define "gatehouse.leaseNamespace" -}}
-{{ .Values.controller.leaseNamespace | default (first .Values.namespaces) | default "kube-system" }}
+{{ .Values.controller.leaseNamespace | default (first .Values.namespaces) | default .Release.Namespace }}
 {{- end }}
 
 {{- define "gatehouse.publicUrl" -}}

@@ -18,11 +18,9 @@ spec:
       # A Service named gatehouse would set GATEHOUSE_PORT to its own URL.
       enableServiceLinks: false
       terminationGracePeriodSeconds: 45
-      securityContext:
-        runAsNonRoot: true
-        runAsUser: 1000
-        runAsGroup: 1000
-        seccompProfile: { type: RuntimeDefault }
+      {{- /* No runAsUser: the image has one, and OpenShift must choose its own. */}}
+      {{- $restricted := dict "runAsNonRoot" true "seccompProfile" (dict "type" "RuntimeDefault") }}
+      securityContext: {{- mergeOverwrite $restricted (.Values.podSecurityContext | default dict) | toYaml | nindent 8 }}
       containers:
         - name: gatehouse
           image: {{ printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion) | quote }}

@@ -8,13 +8,18 @@ metadata:
   labels: {{- include "gatehouse.labels" $ | nindent 4 }}
 rules:
   - { apiGroups: [batch], resources: [jobs], verbs: [get, list] }
-  - { apiGroups: [''], resources: [pods, pods/log, events], verbs: [get, list] }
+  - { apiGroups: [''], resources: [pods, pods/log, events, persistentvolumeclaims, nodes], verbs: [get, list] }
+  - { apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [get, list] }
   - apiGroups: [kueue.x-k8s.io]
-    resources: [workloads, localqueues, clusterqueues, cohorts, resourceflavors, admissionchecks, workloadpriorityclasses]
+    resources: [workloads, localqueues, clusterqueues, cohorts, resourceflavors, admissionchecks, workloadpriorityclasses, topologies]
     verbs: [get, list]
   {{- range $group, $resources := $.Values.ownerKinds }}
   {{- if $resources }}
-  - { apiGroups: [{{ quote $group }}], resources: {{ toJson $resources }}, verbs: [get, list{{ if eq $role "operator" }}, patch, delete{{ end }}] }
+  - { apiGroups: [{{ quote $group }}], resources: {{ toJson $resources }}, verbs: [get, list] }
+  {{- /* No action changes a PodGroup, which is its scheduler's. */}}
+  {{- with and (eq $role "operator") (without $resources "podgroups") }}
+  - { apiGroups: [{{ quote $group }}], resources: {{ toJson . }}, verbs: [patch, delete] }
+  {{- end }}
   {{- end }}
   {{- end }}
   {{- if eq $role "operator" }}
