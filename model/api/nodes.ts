@@ -30,7 +30,10 @@ export function parseNodesQuery(params: URLSearchParams): NodesQuery {
   };
 }
 
-/** Exact decimals. `used` and `free` are `null` where not all Pods can be seen. */
+/**
+ * Exact decimals. Nothing is free on a node that takes no Pods, such as a cordoned one.
+ * `used` and `free` are `null` where not all Pods can be seen.
+ */
 export interface Capacity {
   allocatable: Resources;
   used: Resources | null;
@@ -49,12 +52,11 @@ export interface NodeLine extends Capacity {
   name: string;
   pool: string;
   /** Such as `cordoned` or `not ready`. */
-  troubles: string[];
+  troubles: readonly string[];
   taints: string[];
   running: SomeJobs;
 }
 
-/** Its `free` leaves out the nodes that take no Pods. */
 export interface PoolLine extends Capacity {
   name: string;
   nodes: number;
@@ -115,7 +117,7 @@ export interface NodeEvidence {
   limitation: NodesView['limitation'];
   fits: FitView[];
   /** The nodes that its Pods are on, troubled ones first, up to `MAX_NODES_SHOWN` of `nodeTotal`. */
-  nodes: { name: string; pods: number; troubles: string[] }[];
+  nodes: { name: string; pods: number; troubles: readonly string[] }[];
   nodeTotal: number;
 }
 

@@ -37,10 +37,6 @@ export class Answers<Q, A> {
     return entry && (entry.answer ??= this.compute(entry.question));
   }
 
-  *answered(): Iterable<[answer: A, askers: ReadonlySet<string>]> {
-    for (const { answer, askers } of this.entries.values()) if (answer !== undefined) yield [answer, askers];
-  }
-
   /** Computes each doubtful answer anew, one per step, and yields those who got a different one before. */
   *review(isDoubtful: (answer: A) => boolean): Generator<readonly string[]> {
     for (const entry of this.entries.values()) {

@@ -7,7 +7,7 @@ import { groupBy } from '../views/group-by';
 import { byText } from '../wording';
 import { demandOf, toResources, type Amounts } from './amounts';
 import { isDaemon, type Host } from './host';
-import { knowsNodes, troublesOf, type NodeContext } from './nodes-view';
+import { knowsNodes, type NodeContext } from './nodes-view';
 import { isRefused, readRefusal, type ShapedPod } from './refusal';
 
 const SHAPES_SHOWN = 3;
@@ -66,8 +66,7 @@ export function nodeEvidence(pods: readonly ShapedPod[], context: NodeContext): 
   );
   const troubles = (name: string) => {
     if (!knowsNodes(context)) return [];
-    const node = context.ledger.node(name);
-    return node ? troublesOf(node) : ['gone'];
+    return context.ledger.node(name)?.problems ?? ['gone'];
   };
   return {
     limitation: context.limitation,

@@ -3,19 +3,15 @@ import { POD_SLOTS, amountText, figure, type Amounts } from './amounts';
 import type { Host } from './host';
 import { theNodes } from './phrases';
 import type { Shape } from './shape';
-import { suitableNodes, type Narrowed, type Obstacle, type Step } from './suitable';
+import type { Obstacle, Step, Suitability } from './suitable';
 
 /** All that a verdict reads of the nodes. */
-export interface Fit {
+export interface Fit extends Pick<Suitability, 'pools' | 'newestNode'> {
   /** `unexplained`: some node has room, or what the nodes have free is not known. */
   reason: Obstacle['reason'] | 'fragmented' | 'full' | 'unexplained';
   /** A clause in lower case. */
   text: string;
   holder?: string | undefined;
-  /** When the newest suitable node joined, which tells whether a scale-up has delivered. */
-  newestNode: number;
-  /** The pools of the nodes that would do, available or not. */
-  pools: readonly string[];
 }
 
 export interface FitAnalysis {
@@ -80,13 +76,8 @@ function shortage(
 }
 
 /** With `usageKnown` false, some Pods are unseen, and nothing is claimed about what is free. */
-export function analyseFit(selected: Narrowed, shape: Shape, usageKnown: boolean): FitAnalysis {
-  const {
-    steps: emptySteps,
-    hosts: suitable,
-    obstacle,
-    capable,
-  } = suitableNodes(selected, shape, usageKnown);
+export function analyseFit(suitability: Suitability, shape: Shape, usageKnown: boolean): FitAnalysis {
+  const { steps: emptySteps, hosts: suitable, obstacle, pools, newestNode } = suitability;
   const steps = [...emptySteps];
   let withRoom = usageKnown ? suitable : [];
   let outcome: Shortage | undefined = obstacle;
@@ -98,12 +89,6 @@ export function analyseFit(selected: Narrowed, shape: Shape, usageKnown: boolean
     if (left.length === 0) outcome = shortage(suitable, shape.demand, resource, withRoom);
     withRoom = left;
   }
-  const pools = new Set<string>();
-  for (const { node } of capable) pools.add(node.pool);
-  const fit: Fit = {
-    ...(outcome ?? { reason: 'unexplained', text: '' }),
-    newestNode: suitable.reduce((newest, { node }) => Math.max(newest, node.created), 0),
-    pools: [...pools].sort(),
-  };
+  const fit: Fit = { ...(outcome ?? { reason: 'unexplained', text: '' }), newestNode, pools };
   return { fit, steps, suitable, withRoom };
 }

@@ -13,7 +13,7 @@ import { Host, isDaemon } from './host';
 import type { ClusterNode } from './node';
 import { isRefused, type ShapedPod } from './refusal';
 import type { Shape } from './shape';
-import { selectNodes, type Narrowed } from './suitable';
+import { selectNodes, suitableNodes, type Narrowed, type Suitability } from './suitable';
 import { topologyObstacle, type Topology, type TopologyAsk } from './topology';
 
 type Flavor = ResourceFlavor & { topology?: string | undefined };
@@ -24,7 +24,16 @@ type Tracked =
 const SLICE = { nodes: 10_000, objects: 100 };
 /** After a pass, one `tick` is skipped for every so many slices that it took. */
 const SLICES_PER_REST = 20;
-const MAX_SELECTIONS = 256;
+const MAX_REMEMBERED = 512;
+
+function remembered<T>(known: Map<string, T>, key: string, compute: () => T): T {
+  let value = known.get(key);
+  if (value === undefined) {
+    if (known.size >= MAX_REMEMBERED) known.clear();
+    known.set(key, (value = compute()));
+  }
+  return value;
+}
 
 const contentOf = (object: unknown) =>
   JSON.stringify(object, (_, value: unknown) => (value instanceof Map ? [...value] : value));
@@ -39,6 +48,7 @@ export class NodeLedger {
   private readonly flavors = new Map<string, Flavor>();
   private readonly topologies = new Map<string, Topology>();
   private readonly selections = new Map<string, Narrowed>();
+  private readonly suitabilities = new Map<string, Suitability>();
   private hostList: readonly Host[] | undefined;
 
   private readonly fits = new Answers<Shape, Fit>(
@@ -72,7 +82,7 @@ export class NodeLedger {
   setUsageKnown(known: boolean): void {
     if (known === this.usageKnown) return;
     this.usageKnown = known;
-    this.changes.structure = true;
+    this.structureChanged();
     this.reviewAtOnce = true;
   }
 
@@ -117,17 +127,13 @@ export class NodeLedger {
 
   /** As of now, where `factsFor` is as of the last pass. */
   analyse(shape: Shape): FitAnalysis {
-    let selected = this.selections.get(shape.selectorKey);
-    if (!selected) {
-      if (this.selections.size >= MAX_SELECTIONS) this.selections.clear();
-      this.selections.set(shape.selectorKey, (selected = selectNodes(this.hosts, shape.selectors)));
-    }
-    return analyseFit(selected, shape, this.usageKnown);
-  }
-
-  /** Each fit, with the UIDs of the Pods that wait for it. */
-  waitingPods(): Iterable<[Fit, ReadonlySet<string>]> {
-    return this.fits.answered();
+    const suitability = remembered(this.suitabilities, shape.key, () => {
+      const selected = remembered(this.selections, shape.selectorKey, () =>
+        selectNodes(this.hosts, shape.selectors),
+      );
+      return suitableNodes(selected, shape, this.usageKnown);
+    });
+    return analyseFit(suitability, shape, this.usageKnown);
   }
 
   /** Whether `takeOutdated` has more to do. */
@@ -154,6 +160,11 @@ export class NodeLedger {
       if (this.outdated.length < SLICE.objects) this.continuePass(SLICE.nodes / (this.hostsByName.size + 1));
     }
     return [...this.podsOfChangedNodes.splice(0), ...this.outdated.splice(all ? 0 : -SLICE.objects)];
+  }
+
+  private structureChanged(): void {
+    this.changes.structure = true;
+    this.suitabilities.clear();
   }
 
   private beginPass(): void {
@@ -204,7 +215,7 @@ export class NodeLedger {
     const host = this.hostsByName.get(pod.node ?? '');
     if (!host) return;
     host.recount();
-    if (isDaemon(pod)) this.changes.structure = true;
+    if (isDaemon(pod)) this.structureChanged();
     else this.changes.usedOn.add(host.node);
   }
 
@@ -216,13 +227,13 @@ export class NodeLedger {
     else this.hostsByName.delete(name);
     this.hostList = undefined;
     this.selections.clear();
-    this.changes.structure = true;
+    this.structureChanged();
     if (!before || !node || before.notReady || node.notReady)
       for (const { uid } of pods()) this.podsOfChangedNodes.push(uid);
   }
 
   private setNamed<T>(table: Map<string, T>, name: string, value: T | undefined): void {
-    if (contentOf(table.get(name)) !== contentOf(value)) this.changes.structure = true;
+    if (contentOf(table.get(name)) !== contentOf(value)) this.structureChanged();
     if (value) table.set(name, value);
     else table.delete(name);
   }

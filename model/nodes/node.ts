@@ -1,4 +1,4 @@
-import { record, records, sharedValues, text, time, word, type Json } from '../objects/fields';
+import { record, records, sharedValues, text, time, word, words, type Json } from '../objects/fields';
 import { identity } from '../objects/metadata';
 import { taintsOf } from '../objects/placement';
 import type { Taint } from '../objects/types';
@@ -24,6 +24,8 @@ export interface ClusterNode {
   taints: readonly Taint[];
   /** Worst first. */
   troubles: readonly Trouble[];
+  /** Its troubles and its missing accelerators, in words. */
+  problems: readonly string[];
   capacity: Amounts;
   allocatable: Amounts;
   /** Set while its `Ready` condition is false or unknown. */
@@ -59,6 +61,12 @@ const sharedAmounts = sharedValues<Amounts>();
 const amountsOf = (resources: unknown) =>
   sharedAmounts(JSON.stringify(record(resources)), () => toAmounts(record(resources)));
 
+const missingAccelerators = (capacity: Amounts, allocatable: Amounts) =>
+  [...capacity].flatMap(([resource, amount]) => {
+    const missing = amount - (allocatable.get(resource) ?? 0);
+    return missing > 0 && isAccelerator(resource) ? `missing ${amountText(resource, missing)}` : [];
+  });
+
 export function slimNode(raw: Json): ClusterNode {
   const metadata = record(raw.metadata);
   const spec = record(raw.spec);
@@ -70,6 +78,10 @@ export function slimNode(raw: Json): ClusterNode {
   for (const key of [down, spec.unschedulable === true && CORDONED])
     if (key) taints.push({ key, value: '', effect: 'NoSchedule' });
   const capacity = amountsOf(status.capacity ?? status.allocatable);
+  const allocatable = amountsOf(status.allocatable ?? status.capacity);
+  const troubles = [...TROUBLES].flatMap(([key, trouble]) =>
+    taints.filter((taint) => taint.key === key).map((taint) => ({ taint, text: trouble })),
+  );
   return {
     type: 'Node',
     ...identity(metadata, 'Node'),
@@ -78,11 +90,13 @@ export function slimNode(raw: Json): ClusterNode {
       Object.entries(record(metadata.labels)).map(([key, value]) => [word(key) ?? '', word(value) ?? '']),
     ),
     taints: taints.filter(({ key }) => !TROUBLES.has(key)),
-    troubles: [...TROUBLES].flatMap(([key, trouble]) =>
-      taints.filter((taint) => taint.key === key).map((taint) => ({ taint, text: trouble })),
-    ),
+    troubles,
+    problems: words([
+      ...new Set(troubles.map((trouble) => trouble.text)),
+      ...missingAccelerators(capacity, allocatable),
+    ]),
     capacity,
-    allocatable: amountsOf(status.allocatable ?? status.capacity),
+    allocatable,
     notReady: down
       ? {
           text: TROUBLES.get(down) ?? '',

@@ -4,10 +4,10 @@ import { refOf, type Row } from '../row';
 import { STATES } from '../verdict/states';
 import { groupBy } from '../views/group-by';
 import { byText } from '../wording';
-import { POD_SLOTS, acceleratorsFirst, addAmounts, amountText, isAccelerator, toResources } from './amounts';
+import { POD_SLOTS, acceleratorsFirst, isAccelerator, toResources } from './amounts';
+import type { NodeFacts } from './facts';
 import type { Host } from './host';
 import type { NodeLedger } from './ledger';
-import type { ClusterNode } from './node';
 import { taintText } from './taints';
 
 /** The Nodes, as one user may know them. */
@@ -17,6 +17,8 @@ export interface NodeContext {
   mayListPods(namespace: string): boolean;
   /** The row that a Pod belongs to, if the user may see both. */
   rowOf(podUid: string): Row | undefined;
+  /** Every job that the user may see. */
+  jobs(): Iterable<{ row: Row; subject: { nodes: NodeFacts | undefined; pods: readonly unknown[] } }>;
 }
 
 export const knowsNodes = ({ limitation }: NodeContext) =>
@@ -27,52 +29,52 @@ const JOBS_SHOWN = 5;
 const worstFirst = (a: Row, b: Row) =>
   STATES.indexOf(a.state) - STATES.indexOf(b.state) || byText(a.since, b.since) || byText(a.uid, b.uid);
 
-function someJobs(rows: ReadonlySet<Row> = new Set()): SomeJobs {
-  const first: Row[] = [];
+/** Cheaper than sorting them all. */
+function worstOf(rows: readonly Row[]): Row[] {
+  const worst: Row[] = [];
   for (const row of rows) {
-    const last = first[JOBS_SHOWN - 1];
+    const last = worst[JOBS_SHOWN - 1];
     if (last && worstFirst(row, last) > 0) continue;
-    first.push(row);
-    first.sort(worstFirst).splice(JOBS_SHOWN);
+    worst.push(row);
+    worst.sort(worstFirst).splice(JOBS_SHOWN);
   }
-  return {
-    total: rows.size,
-    jobs: first.map((row) => ({ ...refOf(row), state: row.state, reason: row.reason })),
-  };
+  return worst;
 }
 
-const knownTroubles = new WeakMap<ClusterNode, string[]>();
-
-export function troublesOf(node: ClusterNode): string[] {
-  let troubles = knownTroubles.get(node);
-  if (!troubles) {
-    troubles = [...new Set(node.troubles.map(({ text }) => text))];
-    for (const [resource, amount] of node.capacity) {
-      const allocatable = node.allocatable.get(resource) ?? 0;
-      if (isAccelerator(resource) && allocatable < amount)
-        troubles.push(`${amountText(resource, amount - allocatable)} not allocatable`);
-    }
-    knownTroubles.set(node, troubles);
-  }
-  return troubles;
-}
+const someJobs = (rows: readonly Row[], total = rows.length): SomeJobs => ({
+  total,
+  jobs: worstOf(rows).map((row) => ({ ...refOf(row), state: row.state, reason: row.reason })),
+});
 
 const takesPods = ({ node }: Host) => node.troubles.length === 0;
 
-function capacityOf(hosts: readonly Host[], counted: readonly Host[], { limitation }: NodeContext): Capacity {
-  const allocatable = new Map<string, number>();
-  for (const { node } of hosts) addAmounts(allocatable, node.allocatable);
-  const resources = [...allocatable.keys()]
-    .filter((resource) => allocatable.get(resource))
-    .sort(acceleratorsFirst);
-  const sum = (some: readonly Host[], of: (host: Host, resource: string) => number) =>
-    toResources(
-      resources.map((resource) => [resource, some.reduce((total, host) => total + of(host, resource), 0)]),
-    );
+function capacityOf(
+  hosts: readonly Host[],
+  
+  { limitation }: NodeContext,
+): Capacity {
+  const sums = new Map<string, Record<keyof Capacity, number>>();
+  for (const host of hosts) {
+    const { used } = host;
+    const open = takesPods(host);
+    host.node.allocatable.forEach((amount, resource) => {
+      let sum = sums.get(resource);
+      if (!sum) sums.set(resource, (sum = { allocatable: 0, used: 0, free: 0 }));
+      const taken = used.get(resource) ?? 0;
+      sum.allocatable += amount;
+      sum.used += taken;
+      if (open) sum.free += Math.max(amount - taken, 0);
+    });
+  }
+  const offered = [...sums]
+    .filter(([, sum]) => sum.allocatable > 0)
+    .sort(([a], [b]) => acceleratorsFirst(a, b));
+  const all = (figure: keyof Capacity) =>
+    toResources(offered.map(([resource, sum]) => [resource, sum[figure]]));
   return {
-    allocatable: toResources(resources.map((resource) => [resource, allocatable.get(resource) ?? 0])),
-    used: limitation ? null : sum(hosts, (host, resource) => host.used.get(resource) ?? 0),
-    free: limitation ? null : sum(counted, (host, resource) => host.free(resource)),
+    allocatable: all('allocatable'),
+    used: limitation ? null : all('used'),
+    free: limitation ? null : all('free'),
   };
 }
 
@@ -98,10 +100,9 @@ function largestPod(hosts: readonly Host[], accelerators: readonly string[]): Po
 const acceleratorsOf = ({ allocatable }: Capacity) => Object.keys(allocatable).filter(isAccelerator);
 
 function poolLine(name: string, hosts: readonly Host[], waiting: SomeJobs, context: NodeContext): PoolLine {
-  const open = hosts.filter(takesPods);
-  const capacity = capacityOf(hosts, open, context);
+  const capacity = capacityOf(hosts, context);
   const troubles = groupBy(
-    hosts.flatMap(({ node }) => troublesOf(node)),
+    hosts.flatMap(({ node }) => node.problems),
     (trouble) => trouble,
   );
   return {
@@ -109,18 +110,9 @@ function poolLine(name: string, hosts: readonly Host[], waiting: SomeJobs, conte
     nodes: hosts.length,
     ...capacity,
     troubles: Object.fromEntries(Array.from(troubles, ([trouble, all]) => [trouble, all.length])),
-    largestPod: context.limitation ? null : largestPod(open, acceleratorsOf(capacity)),
+    largestPod: context.limitation ? null : largestPod(hosts.filter(takesPods), acceleratorsOf(capacity)),
     waiting,
   };
-}
-
-function rowsOf(podUids: Iterable<string>, context: NodeContext): Set<Row> {
-  const rows = new Set<Row>();
-  for (const uid of podUids) {
-    const row = context.rowOf(uid);
-    if (row) rows.add(row);
-  }
-  return rows;
 }
 
 function nodeLine(host: Host, context: NodeContext): NodeLine {
@@ -128,39 +120,45 @@ function nodeLine(host: Host, context: NodeContext): NodeLine {
   return {
     name: node.name,
     pool: node.pool,
-    ...capacityOf([host], [host], context),
-    troubles: troublesOf(node),
+    ...capacityOf([host], context),
+    troubles: node.problems,
     taints: node.taints.map(taintText),
-    running: someJobs(
-      rowsOf(
-        Array.from(host.pods(), ({ uid }) => uid),
-        context,
-      ),
-    ),
+    running: someJobs([...new Set([...host.pods()].flatMap(({ uid }) => context.rowOf(uid) ?? []))]),
   };
 }
 
-/** By pool; the empty name holds the jobs that no pool would do for. */
-function waitingJobs(context: NodeContext): Map<string, Set<Row>> {
-  const byPool = new Map<string, Set<Row>>();
-  for (const [{ pools }, uids] of context.ledger.waitingPods()) {
-    const rows = rowsOf(uids, context);
-    for (const pool of pools.length > 0 ? pools : ['']) {
-      const waiting = byPool.get(pool) ?? new Set();
-      for (const row of rows) waiting.add(row);
-      byPool.set(pool, waiting);
+/** The pools of a Pod that no node could hold. */
+const NO_POOL = [''];
+
+/** Thousands of jobs wait for the same few sets of pools, so each set is counted once. */
+function waitingJobs(context: NodeContext): (pool: string) => SomeJobs {
+  const rowsOf = new Map<readonly string[], Row[]>();
+  for (const { row, subject } of context.jobs()) {
+    if (!subject.nodes?.fits.size || subject.pods.length === 0) continue;
+    let pools: readonly string[] | undefined;
+    for (const fit of subject.nodes.fits.values()) {
+      const own = fit.pools.length > 0 ? fit.pools : NO_POOL;
+      pools = pools ? [...pools, ...own] : own;
     }
+    if (pools && !rowsOf.get(pools)?.push(row)) rowsOf.set(pools, [row]);
   }
-  return byPool;
+  const sets = Array.from(rowsOf, ([pools, rows]) => ({ pools, total: rows.length, worst: worstOf(rows) }));
+  return (pool) => {
+    const waiting = sets.filter(({ pools }) => pools.includes(pool));
+    return someJobs(
+      waiting.flatMap(({ worst }) => worst),
+      waiting.reduce((sum, { total }) => sum + total, 0),
+    );
+  };
 }
 
 function matcher({ q, trouble }: NodesQuery): (host: Host) => boolean {
   const words = q?.toLowerCase().split(/\s+/) ?? [];
   return ({ node }) => {
-    if (trouble && troublesOf(node).length === 0) return false;
+    if (trouble && node.problems.length === 0) return false;
     if (words.length === 0) return true;
     const labels = Array.from(node.labels, ([key, value]) => `${key}=${value}`);
-    const all = [node.name, node.pool, ...labels, ...node.taints.map(taintText), ...troublesOf(node)];
+    const all = [node.name, node.pool, ...labels, ...node.taints.map(taintText), ...node.problems];
     const text = all.join(' ').toLowerCase();
     return words.every((word) => text.includes(word));
   };
@@ -175,7 +173,7 @@ export function nodesView(query: NodesQuery, context: NodeContext): NodesView {
   const { limitation, ledger } = context;
   const { offset, limit } = query;
   if (!knowsNodes(context))
-    return { limitation, pools: [], unplaceable: someJobs(), total: 0, offset, nodes: [] };
+    return { limitation, pools: [], unplaceable: someJobs([]), total: 0, offset, nodes: [] };
   const waiting = waitingJobs(context);
   const pools = Array.from(
     groupBy(ledger.hosts, ({ node }) => node.pool),
@@ -188,12 +186,12 @@ export function nodesView(query: NodesQuery, context: NodeContext): NodesView {
   const matching = pools
     .flatMap(({ name, hosts }) => (name === (query.pool ?? name) ? hosts : []))
     .filter(matcher(query));
-  const isTroubled = ({ node }: Host) => troublesOf(node).length > 0;
+  const isTroubled = ({ node }: Host) => node.problems.length > 0;
   const ordered = [...matching.filter(isTroubled), ...matching.filter((host) => !isTroubled(host))];
   return {
     limitation,
-    pools: pools.map(({ name, hosts }) => poolLine(name, hosts, someJobs(waiting.get(name)), context)),
-    unplaceable: someJobs(waiting.get('')),
+    pools: pools.map(({ name, hosts }) => poolLine(name, hosts, waiting(name), context)),
+    unplaceable: waiting(''),
     total: ordered.length,
     offset,
     nodes: ordered.slice(offset, offset + limit).map((host) => nodeLine(host, context)),

@@ -391,7 +391,7 @@ describe('what a user is shown', () => {
     waiter,
   ];
   const ledger = ledgerOf(objects);
-  ledger.factsFor([waiter], undefined);
+  const subject = { pods: [waiter], nodes: ledger.factsFor([waiter], undefined) };
   const rows = new Map(
     ['mine', 'large', 'waiter'].map((name) => [name, { name, uid: name, state: 'running', since: '' }]),
   );
@@ -400,6 +400,7 @@ describe('what a user is shown', () => {
     limitation: null,
     mayListPods: (namespace) => namespace === 'team',
     rowOf: (uid) => rows.get(uid),
+    jobs: () => [{ row: rows.get('waiter'), subject }],
   };
   const view = (query, more = {}) =>
     nodesView(parseNodesQuery(new URLSearchParams(query)), { ...context, ...more });

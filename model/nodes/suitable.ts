@@ -40,7 +40,8 @@ function narrow(
   const hosts = from.hosts.filter(keeps);
   return {
     steps: [...from.steps, { constraint, nodes: hosts.length }],
-    hosts,
+    // Shapes that lose no node to a constraint share one list.
+    hosts: hosts.length < from.hosts.length ? hosts : from.hosts,
     obstacle: hosts.length > 0 ? undefined : why(from.hosts),
   };
 }
@@ -180,11 +181,25 @@ function available(from: Narrowed, shape: Shape): Narrowed {
   );
 }
 
-/** `capable` are the nodes that would do, including those that are unavailable now. */
-export function suitableNodes(selected: Narrowed, shape: Shape, usageKnown: boolean) {
+export interface Suitability extends Narrowed {
+  /** How many more nodes would do if they were available. */
+  unavailable: number;
+  /** The pools of the nodes that would do, available or not. */
+  pools: readonly string[];
+  /** When the newest available one joined, which tells whether a scale-up has delivered. */
+  newestNode: number;
+}
+
+export function suitableNodes(selected: Narrowed, shape: Shape, usageKnown: boolean): Suitability {
   let result = selected;
   // Size comes before taints: the nodes of other pools are tainted too, and no toleration would help there.
   for (const [resource, amount] of shape.demand) result = largeEnough(result, resource, amount, usageKnown);
-  result = tolerating(result, shape);
-  return { ...available(result, shape), capable: result.hosts };
+  const capable = tolerating(result, shape);
+  result = available(capable, shape);
+  return {
+    ...result,
+    unavailable: capable.hosts.length - result.hosts.length,
+    pools: sortedUnique(capable.hosts.map(({ node }) => node.pool)),
+    newestNode: most(result.hosts, ({ node }) => node.created),
+  };
 }

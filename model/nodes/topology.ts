@@ -83,7 +83,7 @@ export function topologyObstacle(
   // Kueue leaves out a node that lacks the label of any level.
   const labels = new Set([...levels, ...(required ? [required] : [])]);
   const selectors = [...labelSelectors(flavor.nodeLabels), ...[...labels].map(hasLabel), ...shape.selectors];
-  const { hosts, obstacle, capable } = suitableNodes(selectNodes(all, selectors), shape, usageKnown);
+  const { hosts, obstacle, unavailable } = suitableNodes(selectNodes(all, selectors), shape, usageKnown);
   if (obstacle) return obstacle.text;
   const heldBy = (some: readonly Host[]) =>
     some.reduce((sum, host) => sum + podsHeld(host, shape, usageKnown), 0);
@@ -96,6 +96,5 @@ export function topologyObstacle(
   if (most >= ask.count) return undefined;
   const slices = slice ? `, ${slice.size} to a ${slice.level}` : '';
   const where = required ? ` in one ${required}${slices}; the largest` : `${slices}; its nodes`;
-  const down = capable.length - hosts.length;
-  return `needs ${count(ask.count, 'Pod')}${where} would hold ${most} even if empty${down > 0 ? `, with ${count(down, 'node')} unavailable` : ''}`;
+  return `needs ${count(ask.count, 'Pod')}${where} would hold ${most} even if empty${unavailable > 0 ? `, with ${count(unavailable, 'node')} unavailable` : ''}`;
 }
