@@ -50,7 +50,7 @@ const takesPods = ({ node }: Host) => node.troubles.length === 0;
 
 function capacityOf(
   hosts: readonly Host[],
-  
+
   { limitation }: NodeContext,
 ): Capacity {
   const sums = new Map<string, Record<keyof Capacity, number>>();
