@@ -23,6 +23,6 @@ test.runIf(endianness() === 'LE').each([
   ['the same ports on other addresses', '127.0.0.1', peer(OTHER_V4, 0) + peer(V6, 0) + peer(V4, 1001), 1001],
   ['a closed socket', '127.0.0.1', peer(V4, 0, 0), undefined],
   ['a closed socket before an open one', '127.0.0.1', peer(V4, 0, 0) + peer(V4, 1001), 1001],
-])('%s', (_name, address, tables, uid) => {
-  expect(peerUidIn(tables, ours(address))).toBe(uid);
+])('%s', (_name, address, table, uid) => {
+  expect(peerUidIn(table, ours(address))).toBe(uid);
 });

@@ -29,7 +29,7 @@ h1{font-size:1.125rem;font-weight:600}
 p{color:var(--muted);overflow-wrap:anywhere}
 .brand{display:flex;align-items:center;gap:.5rem;margin-bottom:.5rem;font-weight:600;color:inherit}
 .problem{padding:.5rem .75rem;border-radius:.375rem;color:light-dark(#c01f2a,#ff8185);background:light-dark(#fdf1f1,#2a1517)}
-.notice{padding:.5rem .75rem;border:1px solid var(--line);border-radius:.375rem;color:inherit}
+.notice{padding:.5rem .75rem;border-radius:.375rem;color:var(--accent);background:light-dark(#eff0fd,#1c1f38)}
 .hint{font-size:.75rem;line-height:1.125rem}
 label{font-weight:500;margin-bottom:-.5rem}
 code,input{font-family:ui-monospace,monospace}
