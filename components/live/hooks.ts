@@ -2,7 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import { useLayoutEffect, useSyncExternalStore } from 'react';
 import type { Grouping } from '@/model/api/overview';
 import type { JobsQuery } from '@/model/api/query';
-import type { StreamView } from '@/model/api/stream';
+import type { Status, StreamView } from '@/model/api/stream';
 import { getJson } from './api';
 import { useStreamClient } from './live-provider';
 import type { Needs } from './needs';
@@ -27,8 +27,15 @@ export const useStatus = () => useLive((client) => client.data.status);
 
 export const useLink = () => useLive((client) => client.link);
 
-/** False in read-only mode, for a snapshot, and until the status is known. */
-export const useCanAct = () => useLive((client) => client.data.status?.readOnly === false) ?? false;
+/** Whether Gatehouse may act neither as this user nor as any of their groups. */
+export const isUnlisted = (status: Status) => status.delegate?.groups.length === 0;
+
+/** False in read-only mode, for a snapshot or an unlisted user, until the status is known, and once the session has ended. */
+export const useCanAct = () =>
+  useLive(
+    ({ data: { status }, link }) =>
+      status && !status.readOnly && !isUnlisted(status) && link.state !== 'signed-out',
+  ) ?? false;
 
 export function useView<V extends StreamView>(view: V) {
   useNeeds({ views: [view] });

@@ -1,7 +1,7 @@
 'use client';
 
 import { Camera, Eye, ShieldOff, WifiOff } from 'lucide-react';
-import { useLink, useLive, useStatus } from '../live/hooks';
+import { isUnlisted, useLink, useLive, useStatus } from '../live/hooks';
 import { useStreamClient } from '../live/live-provider';
 import { Age } from '../ui/age';
 import { Button } from '../ui/button';
@@ -77,7 +77,7 @@ export function Banners() {
           {status.user ?? 'This user'} may not list jobs in any namespace.
         </Notice>
       )}
-      {status?.delegate?.groups.length === 0 && status.access !== 'none' && (
+      {status && isUnlisted(status) && status.access !== 'none' && (
         <Notice banner icon={Eye} title="No actions, logs, Events or YAML.">
           Gatehouse may not act as {status.user} or any of their groups. An administrator can list them in the
           chart’s auth.onlyUsers or auth.onlyGroups.

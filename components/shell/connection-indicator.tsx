@@ -2,7 +2,7 @@
 
 import { clsx } from 'clsx';
 import { Camera, CircleDashed, CircleDot, LogOut, type LucideIcon, WifiOff } from 'lucide-react';
-import { useLink, useStatus } from '../live/hooks';
+import { isUnlisted, useLink, useStatus } from '../live/hooks';
 import { Button } from '../ui/button';
 import { Fact, Facts } from '../ui/page';
 import { Popover } from '../ui/popover';
@@ -53,7 +53,9 @@ export function ConnectionIndicator() {
               {status.delegate && (
                 <Fact label="Acting through">{status.delegate.groups.join(', ') || 'No group'}</Fact>
               )}
-              <Fact label="Actions">{status.readOnly ? 'Off: read-only' : 'On'}</Fact>
+              <Fact label="Actions">
+                {status.readOnly ? 'Off: read-only' : isUnlisted(status) ? 'Off for you' : 'On'}
+              </Fact>
               <Fact label="You see">
                 {{ all: 'All', some: 'Some', none: 'No' }[status.access]} namespaces
               </Fact>

@@ -37,14 +37,14 @@ export function Shell({ theme, tools, children }: { theme: Theme; tools?: ReactN
             </svg>
             <span className="text-base max-sm:sr-only">Gatehouse</span>
           </span>
-          <nav aria-label="Pages" className="flex flex-1 sm:gap-0.5">
+          <nav aria-label="Pages" className="flex min-w-0 flex-1 overflow-x-auto sm:gap-0.5">
             {PAGES.map(({ href, label }) => (
               <Link
                 key={href}
                 href={href}
                 prefetch={false}
                 aria-current={pathname === href ? 'page' : undefined}
-                className="flex h-7 items-center rounded-md px-1.5 font-medium text-muted hover:text-fg aria-[current]:bg-line aria-[current]:text-fg sm:px-2.5"
+                className="flex h-7 items-center rounded-md px-1.5 font-medium text-muted -outline-offset-2 hover:text-fg aria-[current]:bg-line aria-[current]:text-fg sm:px-2.5"
               >
                 {label}
               </Link>

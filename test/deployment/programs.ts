@@ -7,6 +7,7 @@ export const run = promisify(execFile);
 
 const HOW_TO_GET = {
   helm: 'micromamba install -c conda-forge kubernetes-helm',
+  kubectl: 'micromamba install -c conda-forge kubernetes-client',
   'oauth2-proxy': 'micromamba install -c conda-forge oauth2-proxy',
   nginx: 'apt-get install nginx',
 };
