@@ -108,7 +108,8 @@ export async function logs(call: Call): Promise<undefined> {
     ...(follow && { idleMs: 0 }),
   });
   response.writeHead(200, { 'Content-Type': 'text/plain; charset=utf-8', ...STREAM_HEADERS }).flushHeaders();
-  keepAuthenticating(call, logRightCheck(pod), () => log.destroy());
+  // A reset, since nginx would pass a plain close on as the log's own end.
+  keepAuthenticating(call, logRightCheck(pod), () => response.socket?.resetAndDestroy());
   await pipeline(log, response).catch(() => {});
   return undefined;
 }
