@@ -4,6 +4,7 @@ import { request, textChunks } from '../live/api';
 
 const MAX_CHARACTERS = 500_000;
 const DRAW_EVERY_MS = 200;
+const REOPEN_MS = 1000;
 
 /** The end of a log, within what a page can draw. */
 const tailOf = (text: string) =>
@@ -33,9 +34,15 @@ export function useLog(path: string): Log {
       clearInterval(draw);
       if (!reading.signal.aborted) setLog({ text, ended: true, error });
     };
-    const read = async () => {
-      for await (const chunk of textChunks(await request(path, { signal: reading.signal })))
-        text = tailOf(text + chunk);
+    // The server cuts a followed log off when its sign-in must be shown again. Asking anew does that, or tells why not.
+    const read = async (): Promise<void> => {
+      const response = await request(path, { signal: reading.signal }).finally(() => (text = ''));
+      try {
+        for await (const chunk of textChunks(response)) text = tailOf(text + chunk);
+      } catch {
+        await new Promise((resolve) => setTimeout(resolve, REOPEN_MS));
+        return read();
+      }
     };
     read().then(() => end(), end);
     return () => reading.abort();
