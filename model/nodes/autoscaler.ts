@@ -21,7 +21,7 @@ export interface ScaleUp {
 }
 
 /** cluster-autoscaler's default `--max-node-provision-time`. */
-const PROVISION_MS = 15 * 60_000;
+export const PROVISION_MS = 15 * 60_000;
 const OVERDUE_MS = 2 * PROVISION_MS;
 
 const FAILURES = ['FailedScaleUp', 'ScaleUpTimedOut'];

@@ -6,7 +6,7 @@ import type { Shape } from './shape';
 import type { Obstacle, Step, Suitability } from './suitable';
 
 /** All that a verdict reads of the nodes. */
-export interface Fit extends Pick<Suitability, 'pools' | 'newestNode'> {
+export interface Fit extends Pick<Suitability, 'pools' | 'newestNode' | 'starting'> {
   /** `unexplained`: some node has room, or what the nodes have free is not known. */
   reason: Obstacle['reason'] | 'fragmented' | 'full' | 'unexplained';
   /** A clause in lower case. */
@@ -77,7 +77,7 @@ function shortage(
 
 /** With `usageKnown` false, some Pods are unseen, and nothing is claimed about what is free. */
 export function analyseFit(suitability: Suitability, shape: Shape, usageKnown: boolean): FitAnalysis {
-  const { steps: emptySteps, hosts: suitable, obstacle, pools, newestNode } = suitability;
+  const { steps: emptySteps, hosts: suitable, obstacle, pools, newestNode, starting } = suitability;
   const steps = [...emptySteps];
   let withRoom = usageKnown ? suitable : [];
   let outcome: Shortage | undefined = obstacle;
@@ -89,6 +89,6 @@ export function analyseFit(suitability: Suitability, shape: Shape, usageKnown: b
     if (left.length === 0) outcome = shortage(suitable, shape.demand, resource, withRoom);
     withRoom = left;
   }
-  const fit: Fit = { ...(outcome ?? { reason: 'unexplained', text: '' }), newestNode, pools };
+  const fit: Fit = { ...(outcome ?? { reason: 'unexplained', text: '' }), newestNode, pools, starting };
   return { fit, steps, suitable, withRoom };
 }

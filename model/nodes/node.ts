@@ -35,6 +35,7 @@ export interface ClusterNode {
 const UNREACHABLE = 'node.kubernetes.io/unreachable';
 const NOT_READY = 'node.kubernetes.io/not-ready';
 const CORDONED = 'node.kubernetes.io/unschedulable';
+const STARTING = 'still starting';
 
 /** By the key of their taint, worst first. */
 const TROUBLES = new Map([
@@ -50,10 +51,16 @@ const TROUBLES = new Map([
   ['ToBeDeletedByClusterAutoscaler', 'being removed'],
   ['karpenter.sh/disrupted', 'being removed'],
   ['karpenter.sh/disruption', 'being removed'],
-  ['karpenter.sh/unregistered', 'still starting'],
-  ['node.cloudprovider.kubernetes.io/uninitialized', 'still starting'],
-  ['node.cilium.io/agent-not-ready', 'still starting'],
+  ['karpenter.sh/unregistered', STARTING],
+  ['node.cloudprovider.kubernetes.io/uninitialized', STARTING],
+  ['node.cilium.io/agent-not-ready', STARTING],
 ]);
+
+/** It has joined, and has yet to take Pods or to count these devices. */
+export const isStarting = ({ troubles, capacity }: ClusterNode, devices: readonly string[]) =>
+  troubles.length > 0
+    ? troubles.some((trouble) => trouble.text === STARTING)
+    : devices.some((device) => !capacity.has(device));
 
 export const isTroubleTaint = (key: string) => TROUBLES.has(key);
 

@@ -258,6 +258,12 @@ describe('an autoscaler', () => {
   it.each([
     [none, [triggered(5)], /^scaling-up: .*adding 2 nodes to gpu-pool \(2 of at most 4\)/],
     [undefined, [triggered(5)], /^scaling-up/],
+    [
+      [node('new', { age: 5, labels: { [`${GPU}.present`]: 'true' } })],
+      [],
+      /^scaling-up: Waits for node new/,
+    ],
+    [[node('new', { age: 16, labels: { [`${GPU}.present`]: 'true' } })], [], /^nodes-unavailable/],
     [none, [triggered(5), atLimit], /^scaling-up/],
     [none, [triggered(20), atLimit], /^scale-up-failed: .*max node group size reached/],
     [none, [triggered(31)], /^scale-up-failed: .*over 30 minutes/],

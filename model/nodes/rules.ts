@@ -2,7 +2,7 @@
 import { hasEnded, isLive } from '../objects/pod';
 import { groupBy } from '../views/group-by';
 import { count, quoted } from '../wording';
-import { scaleUpOf, type PodEvent } from './autoscaler';
+import { PROVISION_MS, scaleUpOf, type PodEvent } from './autoscaler';
 import type { NodeFacts } from './facts';
 import type { Fit } from './fit';
 import { sentence, someOf } from './phrases';
@@ -69,6 +69,12 @@ function causeFor(pods: readonly [ShapedPod, ...ShapedPod[]], subject: NodeSubje
       text: `waits for ${pod.scheduler} to make room on ${nominated}`,
       since,
     };
+  // An autoscaler writes no Event on a Pod that fits the node which another Pod asked for.
+  if (reason === 'nodes-unavailable' && fit?.starting && now < fit.starting.created + PROVISION_MS) {
+    const { name, created } = fit.starting;
+    const joined = `waits for node ${name}, which has joined and is still starting`;
+    return { reason: 'scaling-up', text: joined, since, until: created + PROVISION_MS };
+  }
   if (subject.events.size === 0) return cause;
 
   const events = pods.flatMap(({ uid }) => subject.events.get(uid) ?? []);

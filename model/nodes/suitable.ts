@@ -6,6 +6,7 @@ import { groupBy } from '../views/group-by';
 import { byText, count, sortedUnique } from '../wording';
 import { POD_SLOTS, amountText, figure, isDevice, type Amounts } from './amounts';
 import type { Host } from './host';
+import { isStarting } from './node';
 import { someOf, theNodes } from './phrases';
 import type { Selector, Shape } from './shape';
 import { isTolerated, taintText } from './taints';
@@ -188,6 +189,8 @@ export interface Suitability extends Narrowed {
   pools: readonly string[];
   /** When the newest available one joined, which tells whether a scale-up has delivered. */
   newestNode: number;
+  /** The newest node that would do once it has started up. */
+  starting: { name: string; created: number } | undefined;
 }
 
 export function suitableNodes(selected: Narrowed, shape: Shape, usageKnown: boolean): Suitability {
@@ -196,8 +199,13 @@ export function suitableNodes(selected: Narrowed, shape: Shape, usageKnown: bool
   for (const [resource, amount] of shape.demand) result = largeEnough(result, resource, amount, usageKnown);
   const capable = tolerating(result, shape);
   result = available(capable, shape);
+  const devices = [...shape.demand.keys()].filter(isDevice);
+  const [starting] = (result.obstacle ? capable.hosts : [])
+    .flatMap(({ node }) => (isStarting(node, devices) ? { name: node.name, created: node.created } : []))
+    .sort((a, b) => b.created - a.created);
   return {
     ...result,
+    starting,
     unavailable: capable.hosts.length - result.hosts.length,
     pools: sortedUnique(capable.hosts.map(({ node }) => node.pool)),
     newestNode: most(result.hosts, ({ node }) => node.created),
