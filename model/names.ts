@@ -13,6 +13,11 @@ export const POD_GROUP_TOTAL = 'kueue.x-k8s.io/pod-group-total-count';
 export const POD_GROUP_FAST_ADMISSION = 'kueue.x-k8s.io/pod-group-fast-admission';
 export const IS_GROUP_WORKLOAD = 'kueue.x-k8s.io/is-group-workload';
 export const SLICE_REPLACEMENT_FOR = 'kueue.x-k8s.io/workload-slice-replacement-for';
+export const POD_SET_LABEL = 'kueue.x-k8s.io/podset';
+export const MULTIKUEUE_ORIGIN = 'kueue.x-k8s.io/multikueue-origin';
+
+export const SELECTED_NODE = 'volume.kubernetes.io/selected-node';
+export const JOB_TRACKING_FINALIZER = 'batch.kubernetes.io/job-tracking';
 
 export const KUEUE_ADMISSION_GATE = 'kueue.x-k8s.io/admission';
 export const KUEUE_GATES: readonly string[] = [
@@ -22,15 +27,6 @@ export const KUEUE_GATES: readonly string[] = [
 ];
 
 export const BUILT_IN_CONTROLLER = 'kubernetes.io/job-controller';
-/** The `managedBy` values by which each kind names its own controller. */
-export const OWN_CONTROLLERS: readonly string[] = [
-  'jobset.sigs.k8s.io/jobset-controller',
-  'kubeflow.org/training-operator',
-  'kubeflow.org/mpi-operator',
-  'trainer.kubeflow.org/trainjob-controller',
-  'ray.io/kuberay-operator',
-  'workload.codeflare.dev/appwrapper-controller',
-];
 export const BUILT_IN_STATUS_WRITER = 'kube-controller-manager';
 export const MULTIKUEUE = 'kueue.x-k8s.io/multikueue';
 /** A draft that never shipped: Kubernetes ignores it. */
@@ -49,6 +45,8 @@ export const CAPTURED_AT = 'gatehouse.dev/captured-at';
 export const CAPTURED_KINDS = 'gatehouse.dev/captured-kinds';
 /** Among the captured kinds: the cluster had no Kueue. */
 export const NO_KUEUE = 'no-kueue';
+/** Among a snapshot's kinds: it was taken of some namespaces only. */
+export const SOME_NAMESPACES = 'some-namespaces';
 export const RECREATED_FROM = 'gatehouse.dev/recreated-from';
 
 export const LEASE_NAME = 'gatehouse-controller';

@@ -15,7 +15,15 @@ const namespaced = (apiVersion: string, kind: string, plural: string): ResourceT
 
 export const JOBS = namespaced('batch/v1', 'Job', 'jobs');
 export const PODS = namespaced('v1', 'Pod', 'pods');
+export const NODES: ResourceType = { apiVersion: 'v1', kind: 'Node', plural: 'nodes', namespaced: false };
 export const EVENTS = namespaced('v1', 'Event', 'events');
+export const CLAIMS = namespaced('v1', 'PersistentVolumeClaim', 'persistentvolumeclaims');
+export const PRIORITY_CLASSES: ResourceType = {
+  apiVersion: 'scheduling.k8s.io/v1',
+  kind: 'PriorityClass',
+  plural: 'priorityclasses',
+  namespaced: false,
+};
 export const LEASES = namespaced('coordination.k8s.io/v1', 'Lease', 'leases');
 
 export const apiGroup = (apiVersion: string) => apiVersion.slice(0, Math.max(apiVersion.indexOf('/'), 0));
@@ -31,17 +39,21 @@ export function resourcePath(type: ResourceType, namespace?: string, name?: stri
   return `${apiRoot(type.apiVersion)}/${segments.map(encodeURIComponent).join('/')}`;
 }
 
-/** Every kind that Gatehouse reads by name. Any other kind is an owner, known by its metadata. */
+/** Every kind that Gatehouse reads by name. Any other kind is an owner. */
 export const KNOWN_KINDS = {
   Job: { group: 'batch', plural: 'jobs', namespaced: true },
   Pod: { group: '', plural: 'pods', namespaced: true },
+  Node: { group: '', plural: 'nodes', namespaced: false },
   Event: { group: '', plural: 'events', namespaced: true },
+  PersistentVolumeClaim: { group: '', plural: 'persistentvolumeclaims', namespaced: true },
+  PriorityClass: { group: 'scheduling.k8s.io', plural: 'priorityclasses', namespaced: false },
   Lease: { group: 'coordination.k8s.io', plural: 'leases', namespaced: true },
   Workload: { group: 'kueue.x-k8s.io', plural: 'workloads', namespaced: true },
   LocalQueue: { group: 'kueue.x-k8s.io', plural: 'localqueues', namespaced: true },
   ClusterQueue: { group: 'kueue.x-k8s.io', plural: 'clusterqueues', namespaced: false },
   Cohort: { group: 'kueue.x-k8s.io', plural: 'cohorts', namespaced: false },
   ResourceFlavor: { group: 'kueue.x-k8s.io', plural: 'resourceflavors', namespaced: false },
+  Topology: { group: 'kueue.x-k8s.io', plural: 'topologies', namespaced: false },
   AdmissionCheck: { group: 'kueue.x-k8s.io', plural: 'admissionchecks', namespaced: false },
   WorkloadPriorityClass: { group: 'kueue.x-k8s.io', plural: 'workloadpriorityclasses', namespaced: false },
 } as const;

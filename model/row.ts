@@ -1,5 +1,7 @@
 import type { ActionName } from './api/actions';
+import type { FailureCause } from './objects/types';
 import type { Resources } from './quantity';
+import type { Door } from './verdict/doors';
 import type { Note } from './verdict/notes';
 import type { Reason } from './verdict/reasons';
 import type { State } from './verdict/states';
@@ -18,6 +20,16 @@ export interface PodCounts {
   failed: number;
 }
 
+export interface Failure {
+  cause: FailureCause;
+  pod: string | null;
+  container: string | null;
+  node: string | null;
+  exitCode: number | null;
+  /** The whole of it, as a sentence. */
+  message: string;
+}
+
 export interface RowRef {
   namespace: string;
   kind: string;
@@ -25,11 +37,15 @@ export interface RowRef {
   uid: string;
 }
 
-/** One thing that is admitted as a unit, and the verdict on it. Times are RFC 3339. */
+/** The top owner of some batch work, and the verdict on it. Times are RFC 3339. */
 export interface Row extends RowRef {
   state: State;
   reason: Reason | null;
+  /** Where it stands; `null` while it runs and once it has finished. */
+  door: Door | null;
   summary: string;
+  /** For a job that failed, or is trying again. */
+  failure: Failure | null;
   since: string;
   holder: string | null;
   owner: string | null;
@@ -44,7 +60,11 @@ export interface Row extends RowRef {
   /** For all its Pods together, as exact decimals. */
   requests: Resources;
   created: string;
-  /** It holds quota while nothing of it runs. */
+  /** The quota that it holds now. `null` where its Workload cannot be seen. */
+  reserved: Resources | null;
+  /** The part of `reserved` that has done no work for longer than the grace period. `null` where that cannot be told. */
+  wasted: Resources | null;
+  /** It is admitted, and no Pod of it has run for longer than the grace period. */
   idle: boolean;
   /** The MultiKueue cluster that runs it. */
   worker: string | null;

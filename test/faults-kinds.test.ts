@@ -62,7 +62,18 @@ test('they are upgraded to v1beta2, and v1beta1 is no longer served', async () =
 
 test('the right to read Workloads is withdrawn, and given back', async () => {
   const watcher = await observe(sandbox, { user: 'reader', grace: 0, watchSeconds: 3 });
-  const rest = ['jobs', 'pods', 'events', 'leases', 'localqueues', 'clusterqueues', 'resourceflavors'];
+  const rest = [
+    'jobs',
+    'pods',
+    'nodes',
+    'events',
+    'leases',
+    'persistentvolumeclaims',
+    'priorityclasses',
+    'localqueues',
+    'clusterqueues',
+    'resourceflavors',
+  ];
   await patch(role, { rules: [{ ...READ_EVERYTHING, resources: rest }] });
   await expect
     .poll(watcher.status)

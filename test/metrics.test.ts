@@ -22,14 +22,19 @@ async function scrape(who = visitor(`http://127.0.0.1:${gatehouse.metricsPort}`)
 beforeAll(async () => {
   sandbox = await startSandbox({ users: [{ name: 'tenant' }] });
   await sandbox.create(namespace('team'), queuePair('team', 'main'), allow('tenant', 'team'));
-  gatehouse = await startGatehouse({ kubeconfig: sandbox.kubeconfig, auth: 'token', metricsPort: 0 });
+  gatehouse = await startGatehouse({
+    kubeconfig: sandbox.kubeconfig,
+    auth: 'token',
+    metricsPort: 0,
+    grace: 1,
+  });
   [gated] = await sandbox.create(
     job('team', 'gated', { queue: 'main', gates: [GATE], cpu: 2 }),
     job('team', 'huge', { cpu: 100_000 }),
   );
   await until('both verdicts', async () => {
     const series = Object.keys(await scrape()).join();
-    return series.includes('scheduling-gated') && series.includes('unschedulable');
+    return series.includes('idle_quota{') && series.includes('no-node-fits');
   });
 });
 
@@ -54,7 +59,7 @@ test('figures follow a job from its gate to running, and the example alerts use 
     gatehouse_streams: 1,
     gatehouse_watch_stale_seconds: 0,
     gatehouse_watch_lag_seconds: expect.any(Number),
-    'gatehouse_jobs{state="stuck",reason=""}': 0,
+    'gatehouse_jobs{state="failed",reason=""}': 0,
     'gatehouse_idle_quota{cluster_queue="team-main",resource="cpu"}': 2,
     'gatehouse_oldest_wait_seconds{state="held",reason="scheduling-gated"}': positive,
     'gatehouse_phase_oldest_seconds{phase="gated"}': positive,

@@ -60,7 +60,7 @@ beforeAll(async () => {
   others = {
     running: await add(job(OTHER, `${OTHER}-running`, { queue, log: `${OTHER} says` }), { state: 'running' }),
     gated: await add(job(OTHER, `${OTHER}-gated`, { queue, gates: [`${OTHER}.example.com/gate`] }), {
-      idle: true,
+      reason: 'scheduling-gated',
     }),
     external: await add(job(OTHER, `${OTHER}-external`, { managedBy: `${OTHER}.example.com/controller` }), {
       kind: 'Job',

@@ -17,6 +17,8 @@ export const FACET_LABELS = {
   reason: 'Reason',
   queue: 'Queue',
   gate: 'Gate',
+  door: 'Door',
+  failure: 'Failure',
   owner: 'Owner',
   kind: 'Kind',
   clusterQueue: 'ClusterQueue',

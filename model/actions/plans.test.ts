@@ -81,7 +81,7 @@ test('outside Kueue a hold is spec.suspend, which another owner may ignore', () 
 
 test('a Job that Kueue keeps back through its parent is never unsuspended', () => {
   const cluster = recorded();
-  const parent = custom('jobset.x-k8s.io/v1alpha2', 'JobSet', 'set', {
+  const parent = custom('example.com/v1', 'Trial', 'set', {
     metadata: { namespace: 'ownership', labels: { 'kueue.x-k8s.io/queue-name': 'q' } },
   });
   cluster.objects.push(parent);

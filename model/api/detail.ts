@@ -1,6 +1,7 @@
 import type { Resources } from '../quantity';
 import type { Row, RowRef } from '../row';
 import type { GateInfo } from './gates';
+import type { NodeEvidence } from './nodes';
 
 export interface WriteView {
   manager: string;
@@ -29,10 +30,18 @@ export interface WorkloadView {
   nextRetry: string | null;
 }
 
+/** Worst first. */
+export const POD_TROUBLES = ['failed', 'stuck', 'waiting', 'stopping', 'running', 'succeeded'] as const;
+export type PodTrouble = (typeof POD_TROUBLES)[number];
+
 export interface PodView {
   name: string;
   uid: string;
   phase: string;
+  role: string | null;
+  /** Such as `3`, or in a JobSet `1-0`: that of its Job, then its own. */
+  index: string | null;
+  trouble: PodTrouble;
   node: string | null;
   /** Kueue's own included. */
   gates: readonly string[];
@@ -105,6 +114,11 @@ export interface Evidence {
   /** Troubled Pods first, up to `MAX_PODS_SHOWN` of `podTotal`. */
   pods: PodView[];
   podTotal: number;
+  /** Over all its Pods, the role with the worst Pod first. */
+  roles: { role: string | null; counts: Partial<Record<PodTrouble, number>> }[];
+  /** Its Pods need each other. */
+  gang: boolean;
+  nodes: NodeEvidence;
   needs: QuotaNeed[];
   timeline: Timeline;
   /** The namespace's other queues. */

@@ -1,5 +1,7 @@
 /** The table's view, as it stands in the page's URL and in the API's. */
 import { UserError } from '../errors';
+import { DOORS } from '../verdict/doors';
+import { FAILURE_CAUSES } from '../verdict/failure-causes';
 import { NOTES } from '../verdict/notes';
 import { REASONS } from '../verdict/reasons';
 import { STATES } from '../verdict/states';
@@ -8,6 +10,8 @@ import { STATES } from '../verdict/states';
 export const FACETS = [
   'state',
   'reason',
+  'door',
+  'failure',
   'namespace',
   'kind',
   'owner',
@@ -45,6 +49,8 @@ export interface Filter extends Partial<Record<Facet, readonly string[]>> {
   /** One exact value, commas included. */
   holder?: string;
   idle?: boolean;
+  /** Whether any of its quota is `wasted`. */
+  wasted?: boolean;
   createdBefore?: string;
   createdAfter?: string;
 }
@@ -63,6 +69,8 @@ const MAX_SEARCH_LENGTH = 500;
 const VOCABULARY: Partial<Record<Facet, readonly string[]>> = {
   state: STATES,
   reason: [...Object.keys(REASONS), NONE],
+  door: [...Object.keys(DOORS), NONE],
+  failure: [...Object.keys(FAILURE_CAUSES), NONE],
   note: [...Object.keys(NOTES), NONE],
 };
 
@@ -102,8 +110,10 @@ export function parseFilter(params: URLSearchParams): Filter {
   if (q) filter.q = q;
   const holder = params.get('holder');
   if (holder) filter.holder = holder;
-  const idle = params.get('idle');
-  if (idle) filter.idle = oneOf('idle', idle, ['true', 'false']) === 'true';
+  for (const flag of ['idle', 'wasted'] as const) {
+    const text = params.get(flag);
+    if (text) filter[flag] = oneOf(flag, text, ['true', 'false']) === 'true';
+  }
   for (const bound of ['createdBefore', 'createdAfter'] as const) {
     const text = params.get(bound);
     if (text) filter[bound] = new Date(parseTime(bound, text)).toISOString();

@@ -25,16 +25,19 @@ export const groupNameOf = (key: string) =>
   key.startsWith(GROUP_PREFIX) ? key.slice(key.indexOf('/') + 1) : undefined;
 
 const isSubmission = (object: Member | undefined): object is Submission =>
-  object !== undefined && object.type !== 'Workload' && object.type !== 'Event';
+  object !== undefined && object.type !== 'Workload';
 
-const parentUid = (object: Member): string | undefined => {
-  if (object.type === 'Event') return object.about;
-  return object.controller?.uid ?? (object.type === 'Workload' ? object.jobUid : undefined);
-};
+/** A framework's object that is a row even without a Workload. */
+const isBatchOwner = (object: Member) =>
+  object.type === 'Owner' &&
+  (object.framework?.row === 'always' ||
+    (object.framework?.row === 'queued' && object.queue !== undefined && !object.controller));
+
+const parentUid = (object: Member): string | undefined =>
+  object.controller?.uid ?? (object.type === 'Workload' ? object.jobUid : undefined);
 
 /** The name of a Workload that the object claims, or is. */
 const workloadName = (object: Member): string | undefined => {
-  if (object.type === 'Event') return undefined;
   if (object.type === 'Workload') return object.name;
   return object.prebuiltWorkload ?? (object.type === 'Owner' ? undefined : object.workloadName);
 };
@@ -49,6 +52,7 @@ const joinsAlike = (a: Member, b: Member) =>
   (a as Pod).prebuiltWorkload === (b as Pod).prebuiltWorkload &&
   (a as Pod).group === (b as Pod).group &&
   (a as Workload).isGroup === (b as Workload).isGroup &&
+  isBatchOwner(a) === isBatchOwner(b) &&
   (a.type !== 'Pod' || standsAlone(a) === standsAlone(b as Pod));
 
 const standsAlone = (pod: Pod) => pod.gates.length > 0 || pod.queue !== undefined;
@@ -84,6 +88,16 @@ export class Graph {
     return this.members.get(key).map((node) => node.object);
   }
 
+  /** The children of a row's owners that Kueue queues by themselves, and which are therefore rows of their own. */
+  queuedApartFrom(owner: Owner): Submission[] {
+    const home = this.homeOf(owner.uid);
+    return this.children
+      .get(owner.uid)
+      .flatMap(({ object, home: other }) =>
+        other !== home && isSubmission(object) && object.namespace === owner.namespace ? object : [],
+      );
+  }
+
   rowKeys(): Iterable<string> {
     return this.members.keys();
   }
@@ -93,8 +107,7 @@ export class Graph {
     if (known && joinsAlike(known.object, object)) {
       known.object = object;
       if (known.home) this.dirty.add(known.home);
-      // A row shows its parent, such as a CronJob, which is no member of it.
-      else if (object.type === 'Owner') this.touchChildren(object);
+      this.touchRelatives(object);
       return;
     }
     this.delete(object.uid);
@@ -119,7 +132,7 @@ export class Graph {
     for (const node of this.unplaced) {
       if (this.hasSettled) for (const other of this.followers(node.object)) this.unplaced.add(other);
       if (this.nodes.get(node.object.uid) === node) this.move(node, this.findHome(node.object));
-      if (node.object.type === 'Owner') this.touchChildren(node.object);
+      this.touchRelatives(node.object);
     }
     this.unplaced.clear();
     this.hasSettled = true;
@@ -129,8 +142,12 @@ export class Graph {
     return touched;
   }
 
-  private touchChildren(owner: Owner): void {
-    for (const { home } of this.children.get(owner.uid)) if (home) this.dirty.add(home);
+  /** A row also shows objects that are no members of it: its parent, such as a CronJob, and children queued apart. */
+  private touchRelatives(object: Member): void {
+    const parent = object.controller && this.nodes.get(object.controller.uid);
+    if (parent?.object.type === 'Owner' && parent.home) this.dirty.add(parent.home);
+    if (object.type !== 'Owner') return;
+    for (const { home } of this.children.get(object.uid)) if (home) this.dirty.add(home);
   }
 
   private index(node: Node, verb: 'add' | 'delete'): void {
@@ -147,7 +164,6 @@ export class Graph {
   }
 
   private *followers(object: Member): Iterable<Node> {
-    if (object.type === 'Event') return;
     const parent = parentUid(object);
     const parentNode = parent === undefined ? undefined : this.nodes.get(parent);
     if (object.type === 'Workload') {
@@ -241,10 +257,6 @@ export class Graph {
   private findHome(object: Member): string | undefined {
     const { namespace } = object;
     if (object.type === 'Workload') return this.workloadHome(object);
-    if (object.type === 'Event') {
-      const about = this.submission(object.about, namespace);
-      return about && this.findHome(about);
-    }
     const { chain, broken } = this.ancestry(object);
     const unseenTop = broken ? chain.at(-1)?.controller?.uid : undefined;
     if (unseenTop && this.ownsWorkload(unseenTop, namespace)) return this.ownerKey(unseenTop, namespace);
@@ -253,6 +265,8 @@ export class Graph {
     );
     if (owner) return owner.uid;
     if (object.type === 'Pod' && object.group) return groupKey(namespace, object.group);
+    const top = chain.findLast(isBatchOwner);
+    if (top) return top.uid;
     const job = chain.find((link) => link.type === 'Job');
     if (job && broken && !this.annotatedHomes.has(job)) this.annotatedHomes.set(job, this.annotatedHome(job));
     if (job) return this.annotatedHomes.get(job) ?? job.uid;

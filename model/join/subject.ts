@@ -1,19 +1,19 @@
+import type { NodeFacts } from '../nodes/facts';
 import { NO_ITEMS } from '../objects/fields';
 import type {
   ClusterQueue,
-  CreateFailure,
   Job,
   LocalQueue,
   Member,
+  ObjectEvent,
   Owner,
+  PersistentVolumeClaim,
   Pod,
   Slim,
   Workload,
 } from '../objects/types';
-import { holdsQuota, isUnfinished, standing } from '../objects/workload';
-import { JOBS, PODS, kindId } from '../resources';
-import { groupNameOf, type Graph } from './graph';
-import type { Settings } from './settings';
+import { holdsQuota, isUnfinished } from '../objects/workload';
+import { PODS } from '../resources';
 
 /** Whether all objects of a kind are known in a namespace. Only then does a missing one mean that there is none. */
 export type Sees = (kind: string, namespace: string) => boolean;
@@ -22,6 +22,8 @@ export interface Coverage {
   sees: Sees;
   /** Kueue is known not to be installed. */
   withoutKueue: boolean;
+  /** It is not known whether an autoscaler is answering, as in a snapshot from before their Events were kept. */
+  scaleUpsUnknown?: boolean;
 }
 
 /** `undefined` where it cannot be told whether the queue exists. */
@@ -39,15 +41,34 @@ export interface Subject {
   /** The row's own object, where there is one and it can be read. */
   root: Job | Pod | Owner | undefined;
   parent: Owner | undefined;
+  /** The objects below the root that are neither Jobs nor Pods, such as a RayCluster or a scheduler's PodGroup. */
+  owners: readonly Owner[];
+  /** Children that Kueue queues one by one, and which are rows of their own. */
+  queuedApart: readonly (Job | Pod | Owner)[];
   jobs: readonly Job[];
   pods: readonly Pod[];
   /** The one that the verdict rests on comes first. */
   workloads: readonly Workload[];
-  createFailures: readonly CreateFailure[];
+  /** Deleted Pods that had failed. Only a watch knows them. */
+  formerPods: readonly Pod[];
+  /** By the UID of the object that they are about, newest first. */
+  events: ReadonlyMap<string, readonly ObjectEvent[]>;
+  /** By name, those of its Pods that have not started. A claim that may or may not exist is left out. */
+  claims: ReadonlyMap<string, PersistentVolumeClaim | 'missing'>;
+  /** The job for which Kueue last took its quota. */
+  preemptor: { namespace: string; kind: string; name: string } | undefined;
   localQueue: Lookup<LocalQueue>;
   clusterQueue: Lookup<ClusterQueue>;
+  /** `undefined` where the Nodes cannot be read. */
+  nodes: NodeFacts | undefined;
   priorityClassMissing: boolean;
+  /** A PriorityClass that its Pod templates name and that does not exist. */
+  missingPodPriorityClass: string | undefined;
   podsSeen: boolean;
+  /** Every kind between its root and its Pods can be read, so a Pod of its own would be among `pods`. */
+  ownersSeen: boolean;
+  eventsSeen: boolean;
+  scaleUpsUnknown: boolean;
   workloadsSeen: boolean;
   withoutKueue: boolean;
 }
@@ -56,8 +77,19 @@ export const found = <T>(lookup: Lookup<T>): T | undefined => (lookup === 'missi
 
 export const isPodGroup = (subject: Subject) => subject.apiVersion === '' && subject.kind === 'PodGroup';
 
-export const isOrphan = (subject: Subject) =>
+export const isBareWorkload = (subject: Subject) =>
   subject.uid === subject.workloads[0]?.uid && subject.kind === 'Workload';
+
+/** On a MultiKueue worker, a Workload gets its job only once it is admitted. */
+export const isOrphan = (subject: Subject) => isBareWorkload(subject) && !subject.workloads[0]?.isFromManager;
+
+export const NO_ENTRIES: ReadonlyMap<string, never> = new Map<string, never>();
+
+export const eventsAbout = ({ events }: Subject, { uid }: { uid: string }): readonly ObjectEvent[] =>
+  events.get(uid) ?? NO_ITEMS;
+
+export const rootOwner = ({ root }: Subject): Owner | undefined =>
+  root?.type === 'Owner' ? root : undefined;
 
 export const rootJob = ({ root }: Subject): Job | undefined => (root?.type === 'Job' ? root : undefined);
 
@@ -67,7 +99,7 @@ export const liveWorkload = ({ workloads: [first] }: Subject) =>
 
 type Named = Pick<Subject, 'apiVersion' | 'kind' | 'name' | 'uid' | 'created'>;
 
-const oldestFirst = (a: Member, b: Member) => a.created - b.created || (a.uid < b.uid ? -1 : 1);
+export const oldestFirst = (a: Member, b: Member) => a.created - b.created || (a.uid < b.uid ? -1 : 1);
 
 /** A running slice outranks the pending one that would replace it. */
 const rank = (workload: Workload) =>
@@ -75,45 +107,13 @@ const rank = (workload: Workload) =>
   (workload.deleting === undefined ? 2 : 0) +
   (holdsQuota(workload) ? 1 : 0);
 
-const byRelevance = (a: Workload, b: Workload) => rank(b) - rank(a) || oldestFirst(b, a);
+export const byRelevance = (a: Workload, b: Workload) => rank(b) - rank(a) || oldestFirst(b, a);
 
-function only<T extends Member['type']>(members: readonly Member[], type: T) {
-  const matching = members.filter((member): member is Extract<Member, { type: T }> => member.type === type);
-  // `slice` drops the spare capacity that `filter` leaves.
-  return matching.length > 0 ? matching.sort(oldestFirst).slice() : NO_ITEMS;
-}
-
-function named(
+export function named(
   type: { apiVersion: string; kind: string },
   { name, uid, created }: Omit<Named, 'apiVersion' | 'kind'>,
 ): Named {
   return { apiVersion: type.apiVersion, kind: type.kind, name, uid, created };
-}
-
-function identify(
-  key: string,
-  root: Subject['root'],
-  pods: readonly Pod[],
-  workload: Workload | undefined,
-  sees: Sees,
-) {
-  if (root) return named(root.type === 'Owner' ? root : root.type === 'Job' ? JOBS : PODS, root);
-  const group = groupNameOf(key);
-  const first = workload ?? pods[0];
-  if (!first) return undefined;
-  if (group) {
-    const ownedByPods = (workload?.ownerKind ?? 'Pod') === 'Pod';
-    if (pods.length > 0 || !ownedByPods || !sees('Pod', first.namespace)) {
-      const created = Math.min(first.created, pods[0]?.created ?? Infinity);
-      return named({ apiVersion: '', kind: 'PodGroup' }, { name: group, uid: first.uid, created });
-    }
-  } else if (workload?.controller && !sees(kindId(workload.controller), workload.namespace)) {
-    if (standing(workload, 'Finished')?.reason === 'OwnerNotFound') return undefined;
-    return named(workload.controller, { ...workload.controller, created: workload.created });
-  }
-  return workload && isUnfinished(workload)
-    ? named({ apiVersion: workload.apiVersion, kind: 'Workload' }, workload)
-    : undefined;
 }
 
 /** A Pod by itself, whatever row it may belong to. */
@@ -125,11 +125,21 @@ export const loneSubject = (pod: Pod): Subject => ({
   jobs: NO_ITEMS,
   pods: [pod],
   workloads: NO_ITEMS,
-  createFailures: NO_ITEMS,
+  owners: NO_ITEMS,
+  queuedApart: NO_ITEMS,
+  formerPods: NO_ITEMS,
+  events: NO_ENTRIES,
+  claims: NO_ENTRIES,
+  preemptor: undefined,
   localQueue: undefined,
   clusterQueue: undefined,
+  nodes: undefined,
   priorityClassMissing: false,
+  missingPodPriorityClass: undefined,
   podsSeen: true,
+  ownersSeen: true,
+  eventsSeen: false,
+  scaleUpsUnknown: true,
   workloadsSeen: false,
   withoutKueue: false,
 });
@@ -144,55 +154,5 @@ export function withUpdates(subject: Subject, updates: ReadonlyMap<string, Slim 
     jobs: subject.jobs.flatMap((job) => current(job) ?? []),
     pods: subject.pods.flatMap((pod) => current(pod) ?? []),
     workloads: subject.workloads.flatMap((workload) => current(workload) ?? []).sort(byRelevance),
-  };
-}
-
-/** `undefined` if the key stands for no row. */
-export function assembleSubject(
-  key: string,
-  graph: Graph,
-  settings: Settings,
-  coverage: Coverage,
-): Subject | undefined {
-  const members = graph.membersOf(key);
-  const namespace = members[0]?.namespace ?? '';
-  const { sees } = coverage;
-  const own = members.find((member) => member.uid === key);
-  const root = own?.type === 'Workload' || own?.type === 'Event' ? undefined : own;
-  const pods = only(members, 'Pod');
-  const workloads = only(members, 'Workload').toSorted(byRelevance);
-  const identity = identify(key, root, pods, workloads[0], sees);
-  if (!identity) return undefined;
-
-  const lookUp = <T extends 'LocalQueue' | 'ClusterQueue' | 'WorkloadPriorityClass'>(
-    type: T,
-    name?: string,
-    scope = '',
-  ) =>
-    name
-      ? (settings.get(type, name, scope) ?? (sees(type, scope) ? ('missing' as const) : undefined))
-      : undefined;
-  const submission = root ?? pods[0];
-  const localQueue = lookUp('LocalQueue', workloads[0]?.queue ?? submission?.queue, namespace);
-  const parent = root?.controller && graph.get(root.controller.uid);
-  return {
-    namespace,
-    apiVersion: identity.apiVersion,
-    kind: identity.kind,
-    name: identity.name,
-    uid: identity.uid,
-    created: identity.created,
-    root,
-    parent: parent?.type === 'Owner' && parent.namespace === namespace ? parent : undefined,
-    jobs: only(members, 'Job'),
-    pods,
-    workloads,
-    createFailures: only(members, 'Event'),
-    localQueue,
-    clusterQueue: lookUp('ClusterQueue', found(localQueue)?.clusterQueue),
-    priorityClassMissing: lookUp('WorkloadPriorityClass', submission?.priorityClass) === 'missing',
-    podsSeen: sees('Pod', namespace),
-    workloadsSeen: sees('Workload', namespace),
-    withoutKueue: coverage.withoutKueue,
   };
 }

@@ -1,15 +1,42 @@
+import { outcomeFromConditions, whereTrue } from '../frameworks/framework';
+import { SCHEDULING_GROUP_KEYS } from '../frameworks/pod-groups';
 import { IGNORED_MANAGED_BY_LABEL, RECREATED_FROM, WORKLOAD_ANNOTATION } from '../names';
-import { kindId } from '../resources';
-import { at, embedded, integer, names, record, text, time, word, type Json } from './fields';
-import { conditionsOf, ownsSpecField, statusWritesOf, submitted, writesWhere } from './metadata';
+import {
+  NO_ITEMS,
+  at,
+  embedded,
+  integer,
+  list,
+  names,
+  record,
+  text,
+  time,
+  word,
+  words,
+  type Json,
+} from './fields';
+import {
+  annotationOrLabel,
+  conditionsOf,
+  ownsSpecField,
+  statusWritesOf,
+  submitted,
+  writesWhere,
+} from './metadata';
 import { podRequests } from './requests';
-import type { Condition, Job, Outcome, Owner, Recreation } from './types';
+import type { Job, Recreation } from './types';
 
-function outcomeOf(conditions: readonly Condition[], successTypes: readonly string[]): Outcome | undefined {
-  const end = conditions.find(
-    ({ type, isTrue }) => isTrue && (type === 'Failed' || successTypes.includes(type)),
+/** Indexes that all start together and fail together are ranks. Any other Job's Pods each get on by themselves. */
+function isGang(spec: Json): boolean {
+  const templateMetadata = record(at(spec.template, 'metadata'));
+  const completions = integer(spec.completions) ?? 0;
+  return (
+    SCHEDULING_GROUP_KEYS.some((key) => annotationOrLabel(templateMetadata, key)) ||
+    (spec.completionMode === 'Indexed' &&
+      spec.backoffLimitPerIndex === undefined &&
+      completions > 1 &&
+      completions <= (integer(spec.parallelism) ?? 1))
   );
-  return end && { succeeded: end.type !== 'Failed', at: end.at, message: end.message || end.reason };
 }
 
 function recreationOf(annotation: string | undefined): Recreation | undefined {
@@ -30,6 +57,7 @@ export function slimJob(raw: Json): Job {
   const status = record(raw.status);
   const podSpec = record(record(spec.template).spec);
   const conditions = conditionsOf(status);
+  const uncounted = Object.values(record(status.uncountedTerminatedPods)).flatMap(list);
   return {
     type: 'Job',
     managedBy: word(spec.managedBy),
@@ -39,12 +67,17 @@ export function slimJob(raw: Json): Job {
     suspendChanged: conditions.find(({ type }) => type === 'Suspended')?.at,
     parallelism: integer(spec.parallelism) ?? 1,
     completions: integer(spec.completions),
+    gang: isGang(spec),
+    decided: whereTrue(conditions, 'FailureTarget') ?? whereTrue(conditions, 'SuccessCriteriaMet'),
+    uncounted: uncounted.length > 0 ? uncounted.flatMap((uid) => text(uid) ?? []) : NO_ITEMS,
+    containers: names(podSpec.containers),
+    podPriorityClasses: words(podSpec.priorityClassName ? [podSpec.priorityClassName] : NO_ITEMS),
     started: time(status.startTime),
     active: integer(status.active) ?? 0,
     ready: integer(status.ready),
     succeeded: integer(status.succeeded) ?? 0,
     failed: integer(status.failed) ?? 0,
-    outcome: outcomeOf(conditions, ['Complete']),
+    outcome: outcomeFromConditions(conditions),
     hasStatus: Object.keys(status).length > 0,
     statusWrites: statusWritesOf(metadata),
     templateGates: names(podSpec.schedulingGates),
@@ -52,37 +85,5 @@ export function slimJob(raw: Json): Job {
     recreation: recreationOf(text(record(metadata.annotations)[RECREATED_FROM])),
     workloadName: word(at(spec.template, 'metadata', 'annotations', WORKLOAD_ANNOTATION)),
     ...submitted(metadata, 'Job'),
-  };
-}
-
-const GROUPS_WITH_MANAGED_BY = /\.(jobset\.x-k8s\.io|kubeflow\.org|ray\.io|workload\.codeflare\.dev)$/;
-
-/** Kinds whose spec says who runs them, or (CronJob) what an unfinished Job does to the next. */
-export const hasOwnershipFields = (type: { apiVersion: string; kind: string }) =>
-  GROUPS_WITH_MANAGED_BY.test(kindId(type)) || kindId(type) === 'CronJob.batch';
-
-export function ownershipFields(raw: unknown) {
-  const spec = record(record(raw).spec);
-  return {
-    managedBy: word(spec.managedBy) ?? word(record(spec.runPolicy).managedBy),
-    concurrencyPolicy: word(spec.concurrencyPolicy),
-  };
-}
-
-export function slimOwner(raw: Json, apiVersion: string, kind: string): Owner {
-  const metadata = record(raw.metadata);
-  const suspend = record(raw.spec).suspend ?? at(raw.spec, 'runPolicy', 'suspend');
-  const statusWrites = statusWritesOf(metadata);
-  return {
-    type: 'Owner',
-    apiVersion,
-    kind: text(kind) ?? 'Unknown',
-    suspended: typeof suspend === 'boolean' ? suspend : undefined,
-    outcome: outcomeOf(conditionsOf(record(raw.status)), ['Complete', 'Completed', 'Succeeded']),
-    // An owner that is watched as metadata has only its managed fields to show for a status.
-    hasStatus: Object.keys(record(raw.status)).length + statusWrites.length > 0,
-    statusWrites,
-    ...ownershipFields(raw),
-    ...submitted(metadata, kind),
   };
 }

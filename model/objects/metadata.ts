@@ -10,12 +10,14 @@ import {
   at,
   commaList,
   integer,
+  list,
   record,
   records,
   sharedValues,
   text,
   time,
   word,
+  words,
   type Json,
 } from './fields';
 import type { Condition, OwnerRef, Submitted, Write } from './types';
@@ -62,6 +64,7 @@ export function submitted(metadata: Json, kind: string): Submitted {
     created,
     controller: controllerOf(metadata),
     deleting: time(metadata.deletionTimestamp),
+    finalizers: words(list(metadata.finalizers)),
     queue: word(labels[QUEUE_LABEL]),
     priorityClass: word(labels[PRIORITY_CLASS_LABEL]),
     activeLabel: typeof activeLabel === 'string' ? activeLabel : undefined,

@@ -1,6 +1,28 @@
-import { POD_GROUP_FAST_ADMISSION, POD_GROUP_NAME, POD_GROUP_TOTAL, WORKLOAD_ANNOTATION } from '../names';
-import { integer, list, names, record, records, text, time, word, words, type Json } from './fields';
+import { podRole } from '../frameworks/frameworks';
+import {
+  POD_GROUP_FAST_ADMISSION,
+  POD_GROUP_NAME,
+  POD_GROUP_TOTAL,
+  POD_SET_LABEL,
+  WORKLOAD_ANNOTATION,
+} from '../names';
+import { shapeOf } from '../nodes/shape';
+import {
+  NO_ITEMS,
+  at,
+  integer,
+  list,
+  names,
+  record,
+  records,
+  text,
+  time,
+  word,
+  words,
+  type Json,
+} from './fields';
 import { annotationOrLabel, submitted } from './metadata';
+import { podFailure } from './pod-failure';
 import { podRequests } from './requests';
 import type { Pod, WaitingContainer } from './types';
 
@@ -15,18 +37,74 @@ function loopedMs(message: string): number {
   return Math.max(Number(minutes) * 60 + Number(seconds) - 10, 0) * 1000;
 }
 
-function containerFault(status: Json, podIsLive: boolean): WaitingContainer | undefined {
+function containerFault(status: Json, isInit: boolean, podIsLive: boolean): WaitingContainer | undefined {
   const { waiting, terminated } = record(status.state);
   const container = word(status.name) ?? '';
   const reason = word(record(waiting).reason);
   const message = text(record(waiting).message) ?? '';
   if (reason && !ORDINARY_WAITS.includes(reason))
-    return { container, reason, message, loopedMs: loopedMs(message) };
+    return { container, isInit, reason, message, loopedMs: loopedMs(message) };
   const exitCode = integer(record(terminated).exitCode);
   if (podIsLive && exitCode && (integer(status.restartCount) ?? 0) >= CRASH_LOOP_RESTARTS) {
-    return { container, reason: 'CrashLoopBackOff', message: `It exited with code ${exitCode}`, loopedMs: 0 };
+    return {
+      container,
+      isInit,
+      reason: 'CrashLoopBackOff',
+      message: `It exited with code ${exitCode}`,
+      loopedMs: 0,
+    };
   }
   return undefined;
+}
+
+function initializing(spec: Json, statuses: readonly Json[]): Pod['initializing'] {
+  const running = statuses.filter((status) => at(status, 'state', 'running'));
+  const isSidecar = ({ name }: Json) =>
+    records(spec.initContainers).some((each) => each.name === name && each.restartPolicy === 'Always');
+  // A native sidecar holds up the rest only until its startup probe passes.
+  const blocking = running.find((status) => !isSidecar(status) || status.started === false);
+  return (
+    blocking && {
+      container: word(blocking.name) ?? '',
+      since: time(at(blocking, 'state', 'running', 'startedAt')),
+    }
+  );
+}
+
+function partlyEnded(spec: Json, statuses: readonly Json[]): Pod['partlyEnded'] {
+  if (statuses.length < 2) return undefined;
+  const endOf = (status: Json) => record(at(status, 'state', 'terminated'));
+  const ended = statuses.filter((status) => {
+    const { exitCode } = endOf(status);
+    return spec.restartPolicy === 'Never'
+      ? exitCode !== undefined
+      : exitCode === 0 && spec.restartPolicy !== 'Always';
+  });
+  if (ended.length === 0 || ended.length === statuses.length) return undefined;
+  return {
+    ended: names(ended),
+    running: names(statuses.filter((status) => !ended.includes(status))),
+    at: Math.max(...ended.map((status) => time(endOf(status).finishedAt) ?? 0)) || undefined,
+  };
+}
+
+/** An ephemeral volume's claim is named after the Pod and the volume. */
+function volumeClaims(spec: Json, podName: unknown): readonly string[] {
+  const claims = records(spec.volumes).flatMap(({ name, ephemeral, persistentVolumeClaim }) =>
+    ephemeral ? `${text(podName)}-${text(name)}` : (text(record(persistentVolumeClaim).claimName) ?? []),
+  );
+  return words(claims);
+}
+
+function deviceClaims(spec: Json, status: Json): Pod['deviceClaims'] {
+  if (!spec.resourceClaims) return NO_ITEMS;
+  const made = names(status.resourceClaimStatuses);
+  return records(spec.resourceClaims).flatMap((claim) => {
+    // Before Kubernetes 1.31 the names stood under `source`.
+    const { resourceClaimName, resourceClaimTemplateName } = record(claim.source ?? claim);
+    const name = word(resourceClaimName ?? resourceClaimTemplateName);
+    return name && !made.includes(text(claim.name) ?? '') ? { name, isTemplate: !resourceClaimName } : [];
+  });
 }
 
 export function slimPod(raw: Json): Pod {
@@ -38,21 +116,25 @@ export function slimPod(raw: Json): Pod {
   const conditions = records(status.conditions);
   const scheduled = conditions.find(({ type }) => type === 'PodScheduled');
   const mainStatuses = records(status.containerStatuses);
-  const statuses = [...records(status.initContainerStatuses), ...mainStatuses];
+  const initStatuses = records(status.initContainerStatuses);
+  const statuses = [...initStatuses, ...mainStatuses];
+  const readiness = conditions.find(({ type }) => type === 'Ready');
+  const labels = record(metadata.labels);
+  const { role, index } = podRole(labels);
   let waiting: WaitingContainer | undefined;
   let runningSince: number | undefined;
   let finishedAt: number | undefined;
-  let failure = phase === 'Failed' ? (text(status.message) ?? text(status.reason)) : undefined;
   for (const container of statuses) {
     const state = record(container.state);
     const ended = record(state.terminated);
-    waiting ??= containerFault(container, phase === 'Running' || phase === 'Pending');
+    waiting ??= containerFault(
+      container,
+      initStatuses.includes(container),
+      phase === 'Running' || phase === 'Pending',
+    );
     if (mainStatuses.includes(container))
       runningSince ??= time(record(state.running).startedAt ?? ended.startedAt);
     finishedAt = Math.max(finishedAt ?? 0, time(ended.finishedAt) ?? 0) || undefined;
-    if (phase === 'Failed' && integer(ended.exitCode)) {
-      failure ??= `${text(ended.reason) ?? 'Error'}, exit code ${integer(ended.exitCode)}`;
-    }
   }
   // `SchedulingGated` is the API server's word, and lingers after the last gate goes.
   const refusal =
@@ -65,12 +147,24 @@ export function slimPod(raw: Json): Pod {
     scheduler: word(spec.schedulerName) ?? 'default-scheduler',
     scheduledAt: time(scheduled?.lastTransitionTime),
     unschedulable: refusal && (word(refusal.message) ?? word(refusal.reason) ?? 'No node fits'),
+    shape: spec.nodeName ? undefined : shapeOf(spec),
+    nominatedNode: word(status.nominatedNodeName),
     waiting,
-    readyChanged: time(conditions.find(({ type }) => type === 'Ready')?.lastTransitionTime),
+    readyChanged: time(readiness?.lastTransitionTime),
     runningSince,
     finishedAt,
-    failure,
-    finalizers: words(list(metadata.finalizers)),
+    failure: podFailure(metadata, spec, status),
+    ready: readiness?.status === 'True',
+    sandboxReady: conditions.some(
+      (each) => each.type === 'PodReadyToStartContainers' && each.status === 'True',
+    ),
+    initializing: phase === 'Pending' ? initializing(spec, initStatuses) : undefined,
+    partlyEnded: phase === 'Running' ? partlyEnded(spec, mainStatuses) : undefined,
+    role,
+    index,
+    podSet: word(labels[POD_SET_LABEL]),
+    volumeClaims: volumeClaims(spec, metadata.name),
+    deviceClaims: deviceClaims(spec, status),
     containers: names([...list(spec.containers), ...list(spec.initContainers)]),
     requests: podRequests(spec),
     workloadName: word(annotations[WORKLOAD_ANNOTATION]),
@@ -86,3 +180,7 @@ export const hasEnded = (pod: Pod) => pod.phase === 'Succeeded' || pod.phase ===
 export const isLive = (pod: Pod) => !hasEnded(pod) && pod.deleting === undefined;
 
 export const isRunning = (pod: Pod) => pod.phase === 'Running' && pod.deleting === undefined && !pod.waiting;
+
+/** For a Pod with a waiting container. Each restart touches `Ready`, and must not date the trouble anew. */
+export const troubleBegan = ({ created, readyChanged = 0, waiting }: Pod) =>
+  Math.max(created, readyChanged - (waiting?.loopedMs ?? 0));

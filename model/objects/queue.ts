@@ -98,6 +98,7 @@ export function slimFlavor(raw: Json): ResourceFlavor {
   return {
     type: 'ResourceFlavor',
     ...identity(record(raw.metadata), 'ResourceFlavor'),
+    topology: text(spec.topologyName),
     nodeLabels: labelsOf(spec.nodeLabels),
     taints: taintsOf(spec.nodeTaints),
     tolerations: tolerationsOf(spec.tolerations),

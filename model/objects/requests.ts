@@ -38,3 +38,10 @@ export function totalRequests(parts: readonly (readonly [Json, number])[]): Reso
     parts.reduce((sum, [resources, count]) => sum.add(resources, count), new ResourceSum()).toResources(),
   );
 }
+
+/** The share of `part` Pods in what `whole` Pods ask together. */
+export function fractionOf(resources: Json, part: number, whole: number): Resources {
+  const sum = new ResourceSum().add(resources, part);
+  for (const [name, nanos] of sum.totals) sum.totals.set(name, nanos / BigInt(Math.max(whole, 1)));
+  return sum.toResources();
+}

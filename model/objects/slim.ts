@@ -1,35 +1,17 @@
 import { LEASE_NAME, LEASE_NAMESPACES } from '../names';
+import { slimNode } from '../nodes/node';
+import { slimTopology } from '../nodes/topology';
 import { isKnownKind, kindId, type KnownKind } from '../resources';
-import { at, commaList, integer, record, text, time, type Json } from './fields';
-import { slimJob, slimOwner } from './job';
+import { slimClaim } from './claim';
+import { slimEvent } from './event';
+import { commaList, integer, record, text, time, type Json } from './fields';
+import { slimJob } from './job';
 import { identity } from './metadata';
+import { slimOwner } from './owner';
 import { slimPod } from './pod';
 import { slimAdmissionCheck, slimClusterQueue, slimCohort, slimFlavor, slimLocalQueue } from './queue';
-import type { CreateFailure, Lease, Slim } from './types';
+import type { Lease, Slim } from './types';
 import { slimWorkload } from './workload';
-
-export const CREATE_FAILURE_REASON = 'FailedCreate';
-
-/** When an Event last happened, in either of the two Event APIs. */
-export const eventTime = (raw: Json) =>
-  time(at(raw, 'series', 'lastObservedTime')) ??
-  time(raw.lastTimestamp ?? raw.deprecatedLastTimestamp) ??
-  time(raw.eventTime) ??
-  time(record(raw.metadata).creationTimestamp);
-
-function slimEvent(raw: Json): CreateFailure | undefined {
-  const about = text(record(raw.involvedObject ?? raw.regarding).uid);
-  if (raw.reason !== CREATE_FAILURE_REASON || !about) return undefined;
-  const lastAt = eventTime(raw) ?? 0;
-  return {
-    type: 'Event',
-    ...identity(record(raw.metadata), 'Event'),
-    about,
-    message: text(raw.message ?? raw.note) ?? '',
-    firstAt: time(raw.firstTimestamp ?? raw.deprecatedFirstTimestamp) ?? lastAt,
-    at: lastAt,
-  };
-}
 
 export function slimLease(raw: Json): Lease | undefined {
   const metadata = record(raw.metadata);
@@ -48,6 +30,8 @@ export function slimLease(raw: Json): Lease | undefined {
 const PROJECTIONS: Record<KnownKind, (raw: Json, apiVersion: string) => Slim | undefined> = {
   Job: slimJob,
   Pod: slimPod,
+  Node: slimNode,
+  Topology: slimTopology,
   Event: slimEvent,
   Lease: slimLease,
   Workload: slimWorkload,
@@ -56,6 +40,8 @@ const PROJECTIONS: Record<KnownKind, (raw: Json, apiVersion: string) => Slim | u
   Cohort: slimCohort,
   ResourceFlavor: slimFlavor,
   AdmissionCheck: slimAdmissionCheck,
+  PersistentVolumeClaim: slimClaim,
+  PriorityClass: (raw) => ({ type: 'PriorityClass', ...identity(record(raw.metadata), 'PriorityClass') }),
   WorkloadPriorityClass: (raw) => ({
     type: 'WorkloadPriorityClass',
     ...identity(record(raw.metadata), 'WorkloadPriorityClass'),

@@ -1,4 +1,8 @@
 /** What Gatehouse keeps of each object. Read-only once made; times are epoch milliseconds. */
+import type { Framework } from '../frameworks/framework';
+import type { ClusterNode } from '../nodes/node';
+import type { Shape } from '../nodes/shape';
+import type { Topology, TopologyAsk } from '../nodes/topology';
 import type { Resources } from '../quantity';
 
 export interface OwnerRef {
@@ -35,6 +39,7 @@ interface Meta {
 export interface Submitted extends Meta {
   controller: OwnerRef | undefined;
   deleting: number | undefined;
+  finalizers: readonly string[];
   queue: string | undefined;
   priorityClass: string | undefined;
   activeLabel: string | undefined;
@@ -47,6 +52,7 @@ export interface Submitted extends Meta {
 export interface Outcome {
   succeeded: boolean;
   at: number | undefined;
+  reason: string;
   message: string;
 }
 
@@ -70,6 +76,14 @@ export interface Job extends Submitted {
   suspendChanged: number | undefined;
   parallelism: number;
   completions: number | undefined;
+  /** Its Pods are ranks of one computation, or a gang scheduler places them together. */
+  gang: boolean;
+  /** Its success or failure is decided, and its Pods are being stopped. */
+  decided: Condition | undefined;
+  /** UIDs of ended Pods that its controller has yet to take the finalizer from. */
+  uncounted: readonly string[];
+  containers: readonly string[];
+  podPriorityClasses: readonly string[];
   started: number | undefined;
   active: number;
   ready: number | undefined;
@@ -86,22 +100,77 @@ export interface Job extends Submitted {
   workloadName: string | undefined;
 }
 
-/** Any other kind that owns Workloads, Jobs or Pods. Only a dump shows its suspension and outcome. */
+/** What an operator reports as being in its way. */
+export interface Obstacle {
+  /** `waiting` clears by itself, someone chose `paused`, and `refused` is the API server's refusal of a Pod. */
+  type: 'waiting' | 'paused' | 'refused' | 'error';
+  message: string;
+  at?: number | undefined;
+}
+
+/** An owner's status, in terms that all frameworks share. */
+export interface OwnerStatus {
+  outcome?: Outcome | undefined;
+  /** `preparing`: the work has not begun, even if its Pods run. */
+  progress?: 'no-pods' | 'has-pods' | 'preparing' | 'running';
+  obstacle?: Obstacle | undefined;
+  /** What else the operator says of it. */
+  remark?: string | undefined;
+  changedAt?: number | undefined;
+}
+
+/** Any other kind that owns Workloads, Jobs or Pods. Without a framework, a live cluster shows only its metadata. */
 export interface Owner extends Submitted {
   type: 'Owner';
   apiVersion: string;
   kind: string;
+  framework: Framework | undefined;
   managedBy: string | undefined;
   suspended: boolean | undefined;
-  outcome: Outcome | undefined;
+  suspendWrite: Write | undefined;
+  suspendChanged: number | undefined;
+  status: OwnerStatus;
   hasStatus: boolean;
   statusWrites: readonly Write[];
   /** A CronJob's `concurrencyPolicy`. */
   concurrencyPolicy: string | undefined;
+  /** These four are explained at `SpecReading`. */
+  gang: boolean;
+  minPods: number | undefined;
+  ordered: boolean;
+  borrowsPods: boolean;
+  /** Of its Pod templates together. */
+  podCount: number;
+  requests: Resources;
+  podPriorityClasses: readonly string[];
+}
+
+export type FailureCause =
+  | 'oom-killed'
+  | 'exit-code'
+  | 'init-failed'
+  | 'evicted'
+  | 'preempted'
+  | 'node-lost'
+  | 'device-error'
+  | 'deadline'
+  | 'invalid'
+  | 'unknown';
+
+export interface PodFailure {
+  cause: FailureCause;
+  container: string | undefined;
+  isInit: boolean;
+  exitCode: number | undefined;
+  memoryLimit: string | undefined;
+  /** The words of the kubelet, the runtime or a controller; never the container's own output. */
+  message: string;
+  at: number | undefined;
 }
 
 export interface WaitingContainer {
   container: string;
+  isInit: boolean;
   reason: string;
   message: string;
   /** How long it had been crashing before its last crash, at least. */
@@ -118,13 +187,30 @@ export interface Pod extends Submitted {
   scheduledAt: number | undefined;
   /** The scheduler's word on why it is not bound. */
   unschedulable: string | undefined;
+  /** What it asks of a node, for as long as it has none. */
+  shape: Shape | undefined;
+  /** Where the scheduler is preempting other Pods for it. */
+  nominatedNode: string | undefined;
   waiting: WaitingContainer | undefined;
   /** When `Ready` last changed. */
   readyChanged: number | undefined;
   runningSince: number | undefined;
   finishedAt: number | undefined;
-  failure: string | undefined;
-  finalizers: readonly string[];
+  failure: PodFailure | undefined;
+  ready: boolean;
+  /** The kubelet has mounted its volumes and made its sandbox. */
+  sandboxReady: boolean;
+  /** The init container that runs now. */
+  initializing: { container: string; since: number | undefined } | undefined;
+  /** Set while some of its containers have ended for good and others run. */
+  partlyEnded: { ended: readonly string[]; running: readonly string[]; at: number | undefined } | undefined;
+  role: string | undefined;
+  index: string | undefined;
+  /** The pod set of its Workload that Kueue counts it under. */
+  podSet: string | undefined;
+  volumeClaims: readonly string[];
+  /** ResourceClaims that it names, and templates from which no claim has been made yet. */
+  deviceClaims: readonly { name: string; isTemplate: boolean }[];
   containers: readonly string[];
   requests: Resources;
   workloadName: string | undefined;
@@ -139,6 +225,8 @@ export interface AdmissionCheckState {
   state: string;
   message: string;
   at: number | undefined;
+  /** How long after `at` a check in `Retry` wants the next try. */
+  retryAfterMs: number;
 }
 
 export interface Taint {
@@ -157,9 +245,22 @@ export interface Placement {
   hasAffinity: boolean;
 }
 
-export interface Reservation {
-  flavor: string;
+export interface PodSet {
+  name: string;
+  count: number;
+  /** With partial admission, the fewest Pods that it would start with. */
+  minCount: number | undefined;
+  /** Of one Pod. */
+  requests: Resources;
+}
+
+/** The quota that one pod set holds now: what it was admitted with, less the Pods that Kueue has reclaimed. */
+export interface PodSetAssignment {
+  name: string;
+  count: number;
   resources: Resources;
+  /** Resource name to flavor. */
+  flavors: Readonly<Record<string, string>>;
 }
 
 export interface RequeueState {
@@ -203,11 +304,19 @@ export interface Workload extends Meta {
   everEvictedByKueue: boolean;
   pastTimeLimit: boolean;
   podCount: number;
+  podSets: readonly PodSet[];
+  topologyAsks: readonly TopologyAsk[];
   placements: readonly Placement[];
   requests: Resources;
   clusterQueue: string | undefined;
-  reservations: readonly Reservation[];
+  assignments: readonly PodSetAssignment[];
+  /** Nodes of its topology assignment that Kueue wants to replace. */
+  unhealthyNodes: readonly string[];
+  /** On a MultiKueue manager: the cluster that has admitted it, and before that those that are asked to. */
   worker: string | undefined;
+  nominatedWorkers: readonly string[];
+  /** On a MultiKueue worker: this is the copy of a manager's Workload. */
+  isFromManager: boolean;
   admissionGates: readonly string[];
   templateGates: readonly string[];
   deactivatedBy: string | undefined;
@@ -258,6 +367,7 @@ export interface Cohort extends Meta {
 
 export interface ResourceFlavor extends Meta {
   type: 'ResourceFlavor';
+  topology: string | undefined;
   nodeLabels: Readonly<Record<string, string>>;
   taints: readonly Taint[];
   /** Kueue adds these to the Pods that it admits. */
@@ -275,11 +385,29 @@ export interface WorkloadPriorityClass extends Meta {
   value: number;
 }
 
-/** A `FailedCreate` Event, the only one that verdicts need. */
-export interface CreateFailure extends Meta {
+export interface PriorityClass extends Meta {
+  type: 'PriorityClass';
+}
+
+export interface PersistentVolumeClaim extends Meta {
+  type: 'PersistentVolumeClaim';
+  phase: string;
+  storageClass: string | undefined;
+  deleting: number | undefined;
+  /** The scheduler has chosen a node for its Pod, and waits for the volume. */
+  hasSelectedNode: boolean;
+}
+
+export interface ObjectEvent extends Meta {
   type: 'Event';
+  /** The UID of the object that it is about. */
   about: string;
+  reason: string;
   message: string;
+  warning: boolean;
+  /** The component that reported it. */
+  source: string;
+  count: number;
   firstAt: number;
   at: number;
 }
@@ -294,7 +422,17 @@ export interface Lease extends Meta {
 }
 
 /** An object that can be part of a row. */
-export type Member = Job | Owner | Pod | Workload | CreateFailure;
+export type Member = Job | Owner | Pod | Workload;
 export type Setting =
-  LocalQueue | ClusterQueue | Cohort | ResourceFlavor | AdmissionCheck | WorkloadPriorityClass | Lease;
-export type Slim = Member | Setting;
+  | LocalQueue
+  | ClusterQueue
+  | Cohort
+  | ResourceFlavor
+  | AdmissionCheck
+  | WorkloadPriorityClass
+  | PriorityClass
+  | PersistentVolumeClaim
+  | Lease
+  | ClusterNode
+  | Topology;
+export type Slim = Member | Setting | ObjectEvent;

@@ -5,8 +5,10 @@ import {
   IS_GROUP_WORKLOAD,
   JOB_UID_LABEL,
   LABEL_PREDATES_CONTROLLER,
+  MULTIKUEUE_ORIGIN,
   SLICE_REPLACEMENT_FOR,
 } from '../names';
+import { topologyAsksOf } from '../nodes/topology';
 import {
   NO_ITEMS,
   at,
@@ -22,15 +24,17 @@ import {
   text,
   time,
   word,
+  words,
   type Json,
 } from './fields';
 import { conditionsOf, controllerOf, identity, ownsSpecField, toWrite } from './metadata';
-import { placementsOf } from './placement';
-import { podRequests, totalRequests } from './requests';
-import type { Condition, HoldRecord, RequeueState, Reservation, Workload } from './types';
+import { labelsOf, placementsOf } from './placement';
+import { fractionOf, podRequests, totalRequests } from './requests';
+import type { Condition, HoldRecord, PodSet, PodSetAssignment, RequeueState, Workload } from './types';
 
 const GROUP_OWNER_KINDS = ['Pod', 'StatefulSet', 'LeaderWorkerSet'];
-const sharedReservations = sharedValues<readonly Reservation[]>();
+const sharedPodSets = sharedValues<readonly PodSet[]>();
+const sharedAssignments = sharedValues<readonly PodSetAssignment[]>();
 
 const requeueState = (state: unknown): RequeueState | undefined =>
   isRecord(state) ? { count: integer(state.count) ?? 0, at: time(state.requeueAt) } : undefined;
@@ -45,17 +49,34 @@ function holdRecord(annotation: string | undefined): HoldRecord | undefined {
   };
 }
 
-function reservationsOf(assignments: readonly Json[]): readonly Reservation[] {
-  if (assignments.length === 0) return NO_ITEMS;
-  return sharedReservations(
-    JSON.stringify(assignments.map(({ flavors, resourceUsage }) => [flavors, resourceUsage])),
-    () =>
-      assignments.flatMap(({ flavors, resourceUsage }) =>
-        Object.entries(record(resourceUsage)).map(([resource, quantity]) => ({
-          flavor: text(record(flavors)[resource]) ?? '',
-          resources: totalRequests([[{ [resource]: quantity }, 1]]),
-        })),
-      ),
+function podSetsOf(rawSets: readonly Json[], podSpecs: readonly Json[]): readonly PodSet[] {
+  const podSets = rawSets.map(({ name, count, minCount }, index) => ({
+    name: word(name) ?? 'main',
+    count: integer(count) ?? 1,
+    minCount: integer(minCount),
+    requests: podRequests(record(podSpecs[index])),
+  }));
+  return sharedPodSets(JSON.stringify(podSets), () => podSets);
+}
+
+function assignmentsOf(status: Json, podSets: readonly PodSet[]): readonly PodSetAssignment[] {
+  const admitted = records(at(status, 'admission', 'podSetAssignments'));
+  if (admitted.length === 0) return NO_ITEMS;
+  const parts = admitted.map(({ name = 'main', count, flavors, resourceUsage }) => {
+    const asked = podSets.find((podSet) => podSet.name === name)?.count;
+    const granted = integer(count) ?? asked ?? 1;
+    const reclaimed = integer(records(status.reclaimablePods).find((pods) => pods.name === name)?.count) ?? 0;
+    // As Kueue counts: reclaimed Pods come off the number asked for, which partial admission may not have reached.
+    const held = Math.max(Math.min(granted, (asked ?? granted) - reclaimed), 0);
+    return { name: word(name) ?? '', granted, held, flavors, resourceUsage };
+  });
+  return sharedAssignments(JSON.stringify(parts), () =>
+    parts.map(({ name, granted, held, flavors, resourceUsage }) => ({
+      name,
+      count: held,
+      resources: fractionOf(record(resourceUsage), held, granted),
+      flavors: labelsOf(flavors),
+    })),
   );
 }
 
@@ -67,10 +88,8 @@ export function slimWorkload(raw: Json, apiVersion: string): Workload {
   const admission = record(status.admission);
   const controller = controllerOf(metadata);
   const ownerKinds = records(metadata.ownerReferences).map(({ kind }) => word(kind) ?? '');
-  const podSets = records(spec.podSets).map(({ template, count }) => ({
-    podSpec: record(record(template).spec),
-    count: integer(count) ?? 1,
-  }));
+  const podSpecs = records(spec.podSets).map(({ template }) => record(record(template).spec));
+  const podSets = podSetsOf(records(spec.podSets), podSpecs);
   const timeLimit = integer(spec.maximumExecutionTimeSeconds) ?? Infinity;
   // v1beta1 misspells the field.
   const timeUsed =
@@ -116,6 +135,7 @@ export function slimWorkload(raw: Json, apiVersion: string): Workload {
             state: word(check.state) ?? 'Pending',
             message: word(check.message) ?? '',
             at: time(check.lastTransitionTime),
+            retryAfterMs: (integer(check.requeueAfterSeconds) ?? 0) * 1000,
           })),
     requeue: requeueState(status.requeueState),
     everEvictedByKueue: records(at(status, 'schedulingStats', 'evictions')).some(
@@ -123,13 +143,18 @@ export function slimWorkload(raw: Json, apiVersion: string): Workload {
     ),
     pastTimeLimit: timeUsed >= timeLimit,
     podCount: podSets.reduce((sum, { count }) => sum + count, 0),
-    placements: placementsOf(podSets.map(({ podSpec }) => podSpec)),
-    requests: totalRequests(podSets.map(({ podSpec, count }) => [podRequests(podSpec), count])),
+    podSets,
+    topologyAsks: topologyAsksOf(raw),
+    placements: placementsOf(podSpecs),
+    requests: totalRequests(podSets.map(({ requests, count }) => [requests, count])),
     clusterQueue: word(admission.clusterQueue),
-    reservations: reservationsOf(records(admission.podSetAssignments)),
+    assignments: assignmentsOf(status, podSets),
+    unhealthyNodes: names(status.unhealthyNodes),
     worker: word(status.clusterName),
+    nominatedWorkers: words(list(status.nominatedClusterNames)),
+    isFromManager: record(metadata.labels)[MULTIKUEUE_ORIGIN] !== undefined,
     admissionGates: commaList(annotations[ADMISSION_GATED_BY]),
-    templateGates: names(podSets.flatMap(({ podSpec }) => list(podSpec.schedulingGates))),
+    templateGates: names(podSpecs.flatMap((podSpec) => list(podSpec.schedulingGates))),
     deactivatedBy: word(annotations[DEACTIVATED_BY]),
     hold: holdRecord(text(annotations[HOLD_RECORD])),
     labelPredatesController: annotations[LABEL_PREDATES_CONTROLLER] !== undefined,
@@ -163,3 +188,15 @@ export function requeueBlock(workload: Workload): Condition | undefined {
     ? requeued
     : undefined;
 }
+
+/** The condition that says why Kueue took its quota for another job, until it has quota again. */
+export function preemption(workload: Workload | undefined): Condition | undefined {
+  const evicted = standing(workload, 'Evicted');
+  return (
+    evicted && (standing(workload, 'Preempted') ?? (evicted.reason === 'Preempted' ? evicted : undefined))
+  );
+}
+
+/** The UID of the Workload that preempted it. */
+export const preemptorUid = (workload: Workload | undefined) =>
+  /\(UID: ([\w-]+)/.exec(preemption(workload)?.message ?? '')?.[1];

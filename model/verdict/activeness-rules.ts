@@ -2,19 +2,22 @@
 import { isOurHold, kueueDeactivation, lastActiveWrite } from '../activeness/deactivation';
 import { isOrphan, isPodGroup, liveWorkload, rootJob } from '../join/subject';
 import { ACTIVE_LABEL, HOLD_CONDITION } from '../names';
-import { hasEnded, isLive } from '../objects/pod';
+import { isLive } from '../objects/pod';
 import { conditionOf, holdsQuota, isAdmitted, isUnfinished, standing } from '../objects/workload';
+import type { Workload } from '../objects/types';
 import { because, count } from '../wording';
 import {
   admissionGatesOf,
   isKeptBack,
   isKueueGate,
+  isRemote,
   isSuspended,
   isUnderKueue,
   labelSaysFalse,
+  missingPriorityClass,
   queueOf,
 } from './facts';
-import { dated, latest, type Rule } from './finding';
+import { KUEUE, dated, latest, type Rule } from './finding';
 import { backoffFinding } from './quota-rules';
 
 export const orphaned: Rule = (subject) => {
@@ -29,20 +32,6 @@ export const orphaned: Rule = (subject) => {
   };
 };
 
-export const stopOverdue: Rule = (subject) => {
-  const workload = liveWorkload(subject);
-  const evicted = standing(workload, 'Evicted');
-  if (!workload || !holdsQuota(workload) || (workload.active && !evicted)) return undefined;
-  const cause = workload.active ? `evicted (${evicted?.reason})` : 'deactivated';
-  const hasPods = subject.pods.some((pod) => !hasEnded(pod)) || subject.jobs.some(({ active }) => active > 0);
-  return {
-    reason: 'stop-overdue',
-    summary: `It was ${cause}, yet still holds quota in ${workload.clusterQueue ?? 'its queue'}.`,
-    meanwhile: `It was ${cause}, and ${hasPods ? 'its Pods are being stopped' : 'is about to give up its quota'}.`,
-    ...dated(evicted ? evicted.at : lastActiveWrite(workload)?.at, workload.created),
-  };
-};
-
 export const workloadFinished: Rule = ({ workloads: [workload] }) => {
   const finished = standing(workload, 'Finished');
   if (!workload || !finished) return undefined;
@@ -53,6 +42,10 @@ export const workloadFinished: Rule = ({ workloads: [workload] }) => {
     ...dated(finished.at, workload.created),
   };
 };
+
+/** An eviction resets every check to Pending, and leaves the earlier state in its message. */
+const rejectingCheck = ({ checks }: Workload) =>
+  checks.find(({ state, message }) => state === 'Rejected' || message.endsWith('Previously: Rejected'))?.name;
 
 export const inactive: Rule = (subject, now) => {
   const workload = liveWorkload(subject);
@@ -71,6 +64,7 @@ export const inactive: Rule = (subject, now) => {
     return (
       backoffFinding(workload, workload.hold?.requeue, now) ?? {
         reason: 'resume-overdue',
+        holder: 'Gatehouse',
         summary: 'Its label no longer holds it, but its Workload is still inactive.',
         meanwhile: 'Its label no longer holds it; its Workload is about to be reactivated.',
         ...dated(undefined, latest([workload.created, workload.hold?.requeue?.at])),
@@ -79,10 +73,14 @@ export const inactive: Rule = (subject, now) => {
   }
   const byKueue = kueueDeactivation(workload);
   if (byKueue) {
+    const check = rejectingCheck(workload) ?? /in Rejected state: "([^"]+)"/.exec(byKueue.message)?.[1];
     return {
       reason: 'deactivated-by-kueue',
+      holder: check ?? KUEUE,
       summary: because(
-        'Kueue deactivated it',
+        check && !byKueue.message.includes(check)
+          ? `Kueue deactivated it, as the check ${check} rejected it`
+          : 'Kueue deactivated it',
         byKueue.message.replace(/^The workload is deactivated due to /, ''),
       ),
       ...dated(byKueue.at, workload.created),
@@ -102,11 +100,10 @@ export const inactive: Rule = (subject, now) => {
 export const admissionGated: Rule = (subject) => {
   const gates = admissionGatesOf(subject);
   if (gates.length === 0 || !isKeptBack(subject)) return undefined;
-  const holder = gates.join(', ');
   return {
     reason: 'admission-gated',
-    holder,
-    summary: `Not admitted until ${holder} ${gates.length > 1 ? 'are' : 'is'} released.`,
+    gates,
+    summary: `Not admitted until ${gates.join(', ')} ${gates.length > 1 ? 'are' : 'is'} released.`,
     since: subject.created,
   };
 };
@@ -144,19 +141,27 @@ export const withoutWorkload: Rule = (subject) => {
       since: subject.created,
     };
   }
-  const priorityClass = (subject.root ?? subject.pods[0])?.priorityClass;
-  const cause = subject.priorityClassMissing ? `priority class ${priorityClass} does not exist` : undefined;
+  const missing = missingPriorityClass(subject);
+  const { root } = subject;
+  // Where PriorityClasses cannot be read, the one that it names is still the first thing to check.
+  const named = root?.type === 'Pod' ? undefined : (root?.priorityClass ?? root?.podPriorityClasses[0]);
+  const cause = missing
+    ? `${missing.kind} ${missing.name} does not exist`
+    : named && `check that its priority class ${named} exists`;
   return {
     reason: 'workload-missing',
+    holder: missing?.name ?? KUEUE,
     summary: because(`It names queue ${queue}, but Kueue has made no Workload for it`, cause),
-    meanwhile: because('Waits for Kueue to make its Workload', cause),
+    meanwhile: because('Waits for Kueue to make its Workload', missing && cause),
     ...dated(undefined, subject.created),
   };
 };
 
 export const scaledToZero: Rule = (subject) => {
-  const reserved = conditionOf(liveWorkload(subject), 'QuotaReserved');
-  const onHold = reserved && !reserved.isTrue && reserved.reason === 'OnHold';
+  const workload = liveWorkload(subject);
+  const reserved = conditionOf(workload, 'QuotaReserved');
+  // Kueue also says `OnHold` of other kinds, for other causes.
+  const onHold = reserved?.reason === 'OnHold' && !reserved.isTrue && workload?.ownerKind === 'StatefulSet';
   if (!onHold && rootJob(subject)?.parallelism !== 0) return undefined;
   return {
     reason: 'scaled-to-zero',
@@ -183,7 +188,10 @@ export const checkPending: Rule = (subject) => {
     .join(', ');
   const summary = because(
     `Its quota is reserved; it waits for the check ${holder}`,
-    unready.find(({ message }) => message)?.message,
+    unready.find(({ message }) => message)?.message ??
+      (workload.nominatedWorkers.length > 0
+        ? `sent to ${workload.nominatedWorkers.join(', ')}, and not admitted there yet`
+        : undefined),
   );
   return { reason: 'admission-check-pending', holder, summary, since };
 };
@@ -193,6 +201,7 @@ export const startOverdue: Rule = (subject) => {
   if (!workload || !isSuspended(subject)) return undefined;
   return {
     reason: 'start-overdue',
+    holder: KUEUE,
     summary: 'It is admitted, but Kueue has not unsuspended it.',
     meanwhile: 'It is admitted, and about to be unsuspended.',
     since: standing(workload, 'Admitted')?.at ?? workload.created,
@@ -201,8 +210,24 @@ export const startOverdue: Rule = (subject) => {
   };
 };
 
-export const ungateOverdue: Rule = (subject) => {
+/** Replacement Pods keep Kueue's topology gate until it has found them another node. */
+export const unhealthyNodes: Rule = (subject) => {
   const workload = liveWorkload(subject);
+  if (!workload?.unhealthyNodes.length) return undefined;
+  const holder = workload.unhealthyNodes.join(', ');
+  return {
+    reason: 'node-lost',
+    holder,
+    summary: `Kueue found node ${holder} unhealthy, and has no other in the job's topology to replace it with.`,
+    meanwhile: `Kueue found node ${holder} unhealthy, and looks for another.`,
+    since: standing(workload, 'Admitted')?.at ?? workload.created,
+    undated: true,
+  };
+};
+
+export const ungateOverdue: Rule = (subject) => {
+  // The copy of a Pod on a MultiKueue manager stays gated while the real one runs.
+  const workload = isRemote(subject) ? undefined : liveWorkload(subject);
   // The extra Pods of an elastic job rightly stay gated until their own slice is admitted.
   if (!workload || subject.workloads.some((slice) => isUnfinished(slice) && !isAdmitted(slice)))
     return undefined;
@@ -212,6 +237,7 @@ export const ungateOverdue: Rule = (subject) => {
   const gates = oldest.gates.filter(isKueueGate).join(', ');
   return {
     reason: 'ungate-overdue',
+    holder: KUEUE,
     summary: `It is admitted, but Kueue has not removed ${gates} from ${count(gated.length, 'Pod')}.`,
     meanwhile: `It is admitted; Kueue is about to let ${count(gated.length, 'Pod')} through.`,
     since: latest([standing(workload, 'Admitted')?.at, oldest.created]),

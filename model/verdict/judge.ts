@@ -1,33 +1,42 @@
-import { liveWorkload, rootJob, type Subject } from '../join/subject';
+import type { GateDescription } from '../gate-catalog';
+import { isBareWorkload, isOrphan, liveWorkload, rootJob, rootOwner, type Subject } from '../join/subject';
 import { BUILT_IN_CONTROLLER, BUILT_IN_STATUS_WRITER } from '../names';
 import { NO_ITEMS, words } from '../objects/fields';
 import { isLive } from '../objects/pod';
 import { totalRequests } from '../objects/requests';
 import type { Job } from '../objects/types';
-import { holdsQuota, isAdmitted, isUnfinished, standing } from '../objects/workload';
+import { holdsQuota, isAdmitted, isUnfinished, preemption } from '../objects/workload';
 import { JOBS, kindId } from '../resources';
 import type { Activeness, PodCounts, Row } from '../row';
 import { iso, sortedUnique } from '../wording';
 import {
   admissionGatesOf,
   clusterQueueOf,
+  ignoresAdmissionGates,
   isExternal,
+  isRemote,
   isSuspended,
   isUnderKueue,
+  jobSize,
   labelSaysFalse,
   queueOf,
   schedulingGatesOf,
 } from './facts';
+import { culpritOf, type FailedPod } from './failure';
 import type { Note } from './notes';
-import { runningCount } from './pod-rules';
+import { runningCount } from './pod-facts';
+import { quotaUse } from './quota-use';
 import { REASONS } from './reasons';
 import { isFinished } from './states';
-import { verdictOn, type Clock, type Verdict } from './verdict';
+import { Timer, type Clock } from './timer';
+import { verdictOn, type Verdict } from './verdict';
 
 /** A row with what it was made from. */
-export interface Judged extends Pick<Verdict, 'cause' | 'since' | 'deadline'> {
+export interface Judged extends Pick<Verdict, 'cause' | 'since'>, Pick<Timer, 'deadline' | 'onsets'> {
   subject: Subject;
   row: Row;
+  /** The Pod to blame, to be remembered after it is deleted. */
+  culprit: FailedPod | undefined;
 }
 
 function notesOn(subject: Subject, finished: boolean): readonly Note[] {
@@ -47,9 +56,8 @@ function notesOn(subject: Subject, finished: boolean): readonly Note[] {
     ) {
       notes.push('active-label-unenforced');
     }
-    const evicted = standing(workload, 'Evicted');
-    if (evicted && (evicted.reason === 'Preempted' || standing(workload, 'Preempted')))
-      notes.push('preempted');
+    if (ignoresAdmissionGates(subject)) notes.push('admission-gate-ignored');
+    if (preemption(workload)) notes.push('preempted');
   }
   return notes.length > 0 ? notes : NO_ITEMS;
 }
@@ -64,8 +72,6 @@ function activenessOf(subject: Subject): Activeness {
   return isAdmitted(workload) ? 'admitted' : holdsQuota(workload) ? 'reserved' : 'pending';
 }
 
-const size = (job: Job) => Math.max(Math.min(job.parallelism, job.completions ?? Infinity), 0);
-
 function podCounts(subject: Subject): PodCounts {
   const { pods, jobs, workloads } = subject;
   const ofJobs = (pick: (job: Job) => number) => jobs.reduce((sum, job) => sum + pick(job), 0);
@@ -79,12 +85,14 @@ function podCounts(subject: Subject): PodCounts {
     if (pod.phase === 'Succeeded') succeeded++;
     if (!isLive(pod)) continue;
     live++;
-    if (pod.gates.length > 0) gated++;
+    if (pod.gates.length > 0 && !isRemote(subject)) gated++;
   }
   return {
     wanted: rootJob(subject)
-      ? ofJobs(size)
-      : (workloads[0]?.podCount ?? pods[0]?.groupSize ?? (ofJobs(size) || pods.length)),
+      ? ofJobs(jobSize)
+      : (workloads[0]?.podCount ??
+        pods[0]?.groupSize ??
+        (rootOwner(subject)?.podCount || ofJobs(jobSize) || pods.length)),
     running,
     gated,
     pending: Math.max((pods.length > 0 ? live : ofJobs((job) => job.active)) - running - gated, 0),
@@ -99,11 +107,27 @@ function podCounts(subject: Subject): PodCounts {
   };
 }
 
-const requestsOf = ({ workloads, jobs, pods }: Subject) =>
-  workloads[0]?.requests ??
-  totalRequests(
-    jobs.length > 0 ? jobs.map((job) => [job.podRequests, size(job)]) : pods.map((pod) => [pod.requests, 1]),
+function requestsOf(subject: Subject): Row['requests'] {
+  const { workloads, jobs, pods } = subject;
+  const owner = rootOwner(subject);
+  if (workloads[0]) return workloads[0].requests;
+  if (owner && Object.keys(owner.requests).length > 0) return owner.requests;
+  // An owner without templates, such as a Workflow, leaves the Pods of earlier steps behind.
+  const counted = owner ? pods.filter(isLive) : pods;
+  return totalRequests(
+    jobs.length > 0
+      ? jobs.map((job) => [job.podRequests, jobSize(job)])
+      : counted.map((pod) => [pod.requests, 1]),
   );
+}
+
+function remedyFor(subject: Subject, reason: Row['reason']): Row['remedy'] {
+  const action = reason && REASONS[reason].actions[0];
+  // A MultiKueue worker's copy is changed through its manager, and only a Job can be recreated.
+  const applies =
+    (!isBareWorkload(subject) || isOrphan(subject)) && (action !== 'recreate' || rootJob(subject));
+  return (applies && action) || null;
+}
 
 function ownerOf(subject: Subject): string | null {
   const { root } = subject;
@@ -111,8 +135,12 @@ function ownerOf(subject: Subject): string | null {
   return root.managedBy ?? (kindId(subject) === JOBS.kind ? BUILT_IN_CONTROLLER : null);
 }
 
-export function judge(subject: Subject, clock: Clock): Judged {
-  const { state, reason, summary, holder, since, cause, deadline } = verdictOn(subject, clock);
+export function judge(subject: Subject, clock: Clock, gates: readonly GateDescription[] = []): Judged {
+  const timer = new Timer(clock);
+  const culprit = culpritOf(subject);
+  const verdict = verdictOn(subject, culprit, { timer, gates });
+  const { state, reason, summary, holder, since, cause, failure } = verdict;
+  const { reserved, wasted, idle } = quotaUse(subject, verdict, timer);
   const [workload] = subject.workloads;
   const row: Row = {
     namespace: subject.namespace,
@@ -121,7 +149,9 @@ export function judge(subject: Subject, clock: Clock): Judged {
     uid: subject.uid,
     state,
     reason,
+    door: cause && REASONS[cause].door,
     summary,
+    failure: failure ?? null,
     since: iso(since),
     holder,
     owner: ownerOf(subject),
@@ -135,9 +165,11 @@ export function judge(subject: Subject, clock: Clock): Judged {
     pods: podCounts(subject),
     requests: requestsOf(subject),
     created: iso(subject.created),
-    idle: workload !== undefined && isAdmitted(workload) && state !== 'running' && !isFinished(state),
+    reserved,
+    wasted,
+    idle,
     worker: workload?.worker ?? null,
-    remedy: (reason && REASONS[reason].actions[0]) ?? null,
+    remedy: remedyFor(subject, reason),
   };
-  return { subject, row, cause, since, deadline };
+  return { subject, row, cause, since, culprit, deadline: timer.deadline, onsets: timer.onsets };
 }

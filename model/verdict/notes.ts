@@ -13,6 +13,11 @@ export const NOTES = {
     label: 'Label not enforced',
     explanation: 'The label kueue.x-k8s.io/active says false, but no Workload of this job is inactive.',
   },
+  'admission-gate-ignored': {
+    label: 'Gate not enforced',
+    explanation:
+      'It names an admission gate, but this Kueue treats it like any other job. The gate needs Kueue 0.19, or the feature AdmissionGatedBy.',
+  },
   preempted: {
     label: 'Preempted',
     explanation: 'Kueue took its quota for another job, and has not admitted it again.',

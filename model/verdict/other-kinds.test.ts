@@ -58,6 +58,8 @@ describe('a pod group with a Workload', () => {
         madeBy(c, 'LeaderWorkerSet');
         loseQuota(c);
         setCondition(ring(c), 'WaitingForReplacementPods', { reason: 'PodsFailed' });
+        members(c)[0].spec = { schedulingGates: [{ name: `${K}admission` }] };
+        members(c)[0].status = { phase: 'Pending' };
         c.drop(...members(c).slice(1));
       },
     ],
@@ -113,7 +115,8 @@ describe('an owner of another kind', () => {
   test.each([
     ['example.com/typo', undefined, 'stuck/owner-silent'],
     ['example.com/sets', { restarts: 0 }, 'running/null'],
-    ['jobset.sigs.k8s.io/jobset-controller', undefined, 'running/null'],
+    ['jobset.sigs.k8s.io/jobset-controller', undefined, 'stuck/owner-silent'],
+    ['jobset.sigs.k8s.io/jobset-controller', { restarts: 0 }, 'stuck/start-stalled'],
   ])('a JobSet under %s with the status %j is %s', (managedBy, status, expected) => {
     const top = jobSet({ spec: { managedBy }, status });
     const { cluster, pods } = handOver(top);

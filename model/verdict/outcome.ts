@@ -13,8 +13,16 @@ function groupOutcome({ pods, workloads: [workload] }: Subject): Outcome | undef
   return {
     succeeded: complete || succeeded === pods.length,
     at: latest(pods.map(({ finishedAt }) => finishedAt)) || undefined,
-    message: pods.find(({ failure }) => failure)?.failure ?? '',
+    reason: '',
+    message: '',
   };
+}
+
+/** For an owner that the user may not read. */
+function outcomeOfJobs({ jobs }: Subject): Outcome | undefined {
+  const outcomes = jobs.flatMap(({ outcome }) => outcome ?? []);
+  const failed = outcomes.find(({ succeeded }) => !succeeded);
+  return failed ?? (outcomes.length === jobs.length ? outcomes.at(-1) : undefined);
 }
 
 /** How the job ended, if it has. */
@@ -23,21 +31,23 @@ export function outcomeOf(subject: Subject): Outcome | undefined {
   if (root?.type === 'Job') return root.outcome;
   if (root?.type === 'Pod') {
     return hasEnded(root)
-      ? { succeeded: root.phase === 'Succeeded', at: root.finishedAt, message: root.failure ?? '' }
+      ? { succeeded: root.phase === 'Succeeded', at: root.finishedAt, reason: '', message: '' }
       : undefined;
   }
   if (isPodGroup(subject) && subject.pods.length > 0) return groupOutcome(subject);
-  // Of any other kind only the Workload tells. Its other reasons, such as a replaced slice, are not the job's end.
+  if (!root && subject.workloads.length === 0) return outcomeOfJobs(subject);
+  // Where its own status cannot be read, the Workload tells. Its other reasons, such as a replaced slice, are not the job's end.
   const finished = standing(subject.workloads[0], 'Finished');
   const ended = finished && ['Succeeded', 'Failed'].includes(finished.reason);
   // Kueue also says `Succeeded` of a group that it will not retry.
   const [, done, due] = /^Pods succeeded: (\d+)\/(\d+)/.exec(finished?.message ?? '') ?? [];
   return (
-    root?.outcome ??
+    root?.status.outcome ??
     (ended
       ? {
           succeeded: finished.reason === 'Succeeded' && done === due,
           at: finished.at,
+          reason: '',
           message: finished.message,
         }
       : undefined)

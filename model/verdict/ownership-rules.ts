@@ -1,8 +1,6 @@
 /** The first door: which controller runs it, and is that controller there? */
-import { liveWorkload, rootJob } from '../join/subject';
-import { OWN_CONTROLLERS } from '../names';
-import { standing } from '../objects/workload';
-import { isExternal } from './facts';
+import { eventsAbout, rootJob, rootOwner } from '../join/subject';
+import { admittedAt, isExternal, isSuspended } from './facts';
 import { dated, latest, type Rule } from './finding';
 
 /** Such a copy may name a queue that does not exist, on purpose. */
@@ -20,28 +18,41 @@ export const unreleasedCopy: Rule = (subject) => {
 };
 
 export const suspended: Rule = (subject) => {
-  const job = rootJob(subject);
-  if (!job?.suspended) return undefined;
-  const holder = job.suspendWrite?.manager;
+  const { root } = subject;
+  if (!isSuspended(subject) || root?.type === 'Pod') return undefined;
+  // An owner that cannot be read is known by its Jobs.
+  const job = root ?? subject.jobs[0];
+  if (!root && !subject.workloadsSeen && !subject.withoutKueue) {
+    const summary = 'Its Jobs are suspended; neither it nor its Workload can be seen, so why is not known.';
+    return { reason: 'workload-unseen', summary, since: subject.created };
+  }
+  const holder = root?.suspendWrite?.manager;
   return {
     reason: 'suspended',
     holder,
     summary: `Suspended${holder ? ` by ${holder}` : ''}.`,
-    ...dated(job.suspendChanged ?? job.suspendWrite?.at, job.created),
+    ...dated(job?.suspendChanged ?? job?.suspendWrite?.at, subject.created),
   };
 };
 
 export const ownerSilent: Rule = (subject) => {
   const job = subject.root;
-  if (!job || job.type === 'Pod' || !isExternal(job) || job.hasStatus) return undefined;
-  const hasChildren = subject.jobs.length + subject.pods.length > 0;
-  if (job.type === 'Owner' && (hasChildren || OWN_CONTROLLERS.includes(job.managedBy ?? '')))
-    return undefined;
+  if (!job || job.type === 'Pod' || job.hasStatus) return undefined;
+  const since = latest([job.created, admittedAt(subject)]);
+  const showsLife =
+    job.type === 'Owner' &&
+    [subject.jobs, subject.pods, subject.owners, subject.queuedApart, eventsAbout(subject, job)].some(
+      ({ length }) => length > 0,
+    );
+  if (showsLife || !(isExternal(job) || (job.type === 'Owner' && job.framework))) return undefined;
+  const holder = job.managedBy ?? rootOwner(subject)?.framework?.managedBy?.ownController;
   return {
     reason: 'owner-silent',
-    holder: job.managedBy,
-    summary: `${job.managedBy} has never written its status, so nothing runs it.`,
-    meanwhile: `Waits for ${job.managedBy} to pick it up.`,
-    since: latest([job.created, standing(liveWorkload(subject), 'Admitted')?.at]),
+    holder,
+    summary: isExternal(job)
+      ? `${holder} has never written its status, so nothing runs it.`
+      : 'Its operator has never written its status, and has made no Pod.',
+    meanwhile: `Waits for ${holder ?? 'its operator'} to pick it up.`,
+    since,
   };
 };

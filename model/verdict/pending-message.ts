@@ -1,9 +1,12 @@
 /** Reads why Kueue gave a Workload no quota. Causes contain commas and semicolons, so this matches and never splits on them. */
-import type { Quota } from '../objects/types';
+import type { PodSet, Quota } from '../objects/types';
+import { exactQuantity, parseQuantity } from '../quantity';
 
 export interface Cause {
   type: 'short' | 'too-large' | 'not-offered' | 'mismatch' | 'topology';
   text: string;
+  podSet: string;
+  topology?: string | undefined;
   flavor?: string | undefined;
   resource?: string | undefined;
   /** How much more is needed, or how much is asked. */
@@ -11,11 +14,14 @@ export interface Cause {
   /** Asked by the pod sets before this one. */
   earlier?: string | undefined;
   largest?: string | undefined;
+  /** Set where the amounts are those of the fewest Pods that partial admission allows. */
+  fewestPods?: number;
 }
 
 const NAME = String.raw`[\w./-]{0,316}\w`;
 const AMOUNT = String.raw`[\d.]{1,40}\w{0,3}`;
 const RESOURCE_IN_FLAVOR = `for (?<resource>${NAME}) in flavor (?<flavor>${NAME})`;
+const EXCLUDED_NODES = String.raw`(?:\. Total nodes: \d+; excluded: (?:[^:,"]{0,80}(?:"[^"]{0,400}")?: \d+(?:, (?=[^:,"]{0,80}(?:"[^"]{0,400}")?: \d))?){0,50})?`;
 
 const PATTERNS = (
   [
@@ -38,12 +44,12 @@ const PATTERNS = (
     ['mismatch', `no topology domains at level: ${NAME}`],
     [
       'topology',
-      String.raw`topology "${NAME}" (?:doesn't allow to fit any of|allows to fit only \d+ out of) \d+ \w+\(s\)`,
+      String.raw`topology "(?<topology>${NAME})" (?:doesn't allow to fit any of|allows to fit only \d+ out of) \d+ \w+\(s\)${EXCLUDED_NODES}`,
     ],
   ] as const
 ).map(([type, pattern]) => ({ type, pattern: new RegExp(pattern, 'g') }));
 
-const POD_SET = /couldn't assign flavors to pod set [^:\s]{0,253}: /;
+const POD_SET = /couldn't assign flavors to pod set ([^:\s]{0,253}): /;
 const MAKING_ROOM = /\. (Pending the (preemption|migration) of|Preempting) \d+ workload/;
 
 interface PodSetCauses {
@@ -52,14 +58,33 @@ interface PodSetCauses {
   partlyUnknown: boolean;
 }
 
-function readPodSet(text: string): PodSetCauses {
+function readPodSet(podSet: string, text: string, refine: (cause: Cause) => Cause): PodSetCauses {
   const causes: Cause[] = [];
   let rest = text;
   for (const { type, pattern } of PATTERNS) {
-    for (const match of text.matchAll(pattern)) causes.push({ type, text: match[0], ...match.groups });
+    for (const match of text.matchAll(pattern))
+      causes.push(refine({ type, text: match[0], podSet, ...match.groups }));
     rest = rest.replace(pattern, '');
   }
   return { causes, partlyUnknown: /\w/.test(rest) };
+}
+
+/** Kueue's message gives the figures of the full count, even where it would admit fewer Pods. */
+function atFewestPods(cause: Cause, podSets: readonly PodSet[]): Cause {
+  const position = podSets.findIndex(({ name }) => name === cause.podSet);
+  const shrinking = podSets.slice(0, position + 1).find(({ minCount, count }) => (minCount ?? count) < count);
+  if (cause.type !== 'too-large' || shrinking?.minCount === undefined) return cause;
+  const { count, minCount, requests } = shrinking;
+  const nanos = (quantity: string | undefined) => parseQuantity(quantity) ?? 0n;
+  const each =
+    shrinking === podSets[position]
+      ? nanos(cause.amount) / BigInt(count)
+      : nanos(requests[cause.resource ?? '']);
+  const least = nanos(cause.amount) + nanos(cause.earlier) - each * BigInt(count - minCount);
+  const scaled = { ...cause, earlier: undefined, fewestPods: minCount };
+  return least > nanos(cause.largest)
+    ? { ...scaled, amount: exactQuantity(least) }
+    : { ...scaled, type: 'short', amount: undefined, largest: undefined };
 }
 
 const isPermanent = ({ type }: Cause) => type !== 'short' && type !== 'topology';
@@ -88,8 +113,16 @@ export interface PendingReading {
   makingRoom: boolean;
 }
 
-export function readPendingMessage(message: string, quotas: readonly Quota[] = []): PendingReading {
-  const podSets = message.split(POD_SET).slice(1).map(readPodSet);
+export function readPendingMessage(
+  message: string,
+  quotas: readonly Quota[] = [],
+  asked: readonly PodSet[] = [],
+): PendingReading {
+  // The split leaves each pod set's name before its text.
+  const parts = message.split(POD_SET);
+  const podSets = parts.flatMap((name, index) =>
+    index % 2 === 1 ? readPodSet(name, parts[index + 1] ?? '', (cause) => atFewestPods(cause, asked)) : [],
+  );
   const makingRoom = MAKING_ROOM.test(message);
   const hopeless = makingRoom ? [] : podSets.filter((podSet) => isHopeless(podSet, quotas));
   const permanent = hopeless.flatMap(({ causes }) => causes.filter(isPermanent));

@@ -1,134 +1,101 @@
-/** The third door, and what lies behind it. Pods come oldest first, so the first match has waited longest. */
-import { isPodGroup, liveWorkload, type Subject } from '../join/subject';
-import { isLive, isRunning } from '../objects/pod';
-import { conditionOf, standing } from '../objects/workload';
-import { because, count } from '../wording';
-import { isExternal, isKueueGate, podsDue, schedulingGatesOf } from './facts';
-import { latest, type Rule } from './finding';
+/** The gates, and whether each Pod gets a node and starts. Pods come oldest first, so the first has waited longest. */
+import { liveWorkload, rootOwner, type Subject } from '../join/subject';
+import * as nodes from '../nodes/rules';
+import { isLive, troubleBegan } from '../objects/pod';
+import { conditionOf } from '../objects/workload';
+import { because, count, quoted } from '../wording';
+import { admittedAt, isKueueGate, isRemote, schedulingGatesOf } from './facts';
+import { STALLED_MS, latest, type Rule } from './finding';
+import { gangSchedulerQueue, gangSchedulerSays } from './framework-rules';
+import {
+  isGang,
+  isJudgedByStatus,
+  isWorking,
+  localPods,
+  missingPods,
+  podsOutOfSight,
+  runningCount,
+  runs,
+  unboundPods,
+} from './pod-facts';
+import { podLabel, share } from './pod-wording';
+import { REASONS } from './reasons';
+import { unheardPods } from './setup-rules';
+import { RETRY_OVERDUE_MS } from './stop-rules';
 
-/** Three times the Job controller's longest delay: past it, no retry is coming. */
-const RETRY_OVERDUE_MS = 30 * 60_000;
+export { runningCount };
 
-function share(some: number, subject: Subject): string {
-  const live = subject.pods.filter(isLive).length;
-  return some < live ? `${some} of ${count(live, 'Pod')}` : count(some, 'Pod');
-}
-
-/** Pods that run, going by the Jobs' own counts where their Pods cannot be seen. */
-export function runningCount({ pods, jobs }: Subject): number {
-  if (pods.length > 0) return pods.filter(isRunning).length;
-  return jobs.reduce(
-    (sum, job) => sum + (job.outcome ? 0 : Math.min(job.ready ?? job.active, job.active)),
-    0,
-  );
-}
-
-/** Nothing is known of its Pods but what its Workload says. */
-function judgedByWorkload(subject: Subject): boolean {
-  // A group's Pods name it, so none can be hiding behind an owner that we cannot read.
-  const noneExist = isPodGroup(subject) && subject.podsSeen && !subject.workloads[0]?.worker;
-  return subject.pods.length === 0 && subject.jobs.length === 0 && !noneExist;
-}
-
-export function runs(subject: Subject): boolean {
-  if (!judgedByWorkload(subject)) return runningCount(subject) > 0;
-  const workload = liveWorkload(subject);
-  return workload !== undefined && (conditionOf(workload, 'PodsReady')?.isTrue ?? true);
-}
-
-export const creationFailing: Rule = (subject) => {
-  if (subject.createFailures.length === 0) return undefined;
-  for (const job of subject.jobs) {
-    const pods = subject.pods.filter(({ controller }) => controller?.uid === job.uid);
-    const lacking = podsDue(job) - (pods.length > 0 ? pods.filter(isLive).length : job.active);
-    const lastProgress = latest([job.started, ...pods.map(({ created }) => created)]);
-    const failures = subject.createFailures.filter(
-      ({ about, at }) => about === job.uid && at >= lastProgress,
-    );
-    const newest = failures.toSorted((a, b) => b.at - a.at)[0];
-    if (!newest || lacking <= 0 || job.outcome || job.suspended) continue;
-    return {
-      reason: 'pod-creation-failing',
-      summary: because(
-        `${count(lacking, 'Pod')} cannot be created`,
-        newest.message.replace(/^Error creating: (pods "[^"]*" is forbidden: )?/, ''),
-      ),
-      since: Math.max(
-        lastProgress,
-        failures.reduce((first, { firstAt }) => Math.min(first, firstAt), Infinity),
-      ),
-    };
-  }
-  return undefined;
-};
+export const nodeLost: Rule = (subject) =>
+  isRemote(subject) ? undefined : nodes.nodeLost(subject, podLabel);
 
 export const schedulingGated: Rule = (subject) => {
-  const gated = subject.pods.filter((pod) => isLive(pod) && !pod.gates.every(isKueueGate));
+  const gated = localPods(subject).filter((pod) => !pod.gates.every(isKueueGate));
   if (!gated[0]) return undefined;
-  const holder = schedulingGatesOf(subject).join(', ');
+  const gates = schedulingGatesOf(subject);
   return {
     reason: 'scheduling-gated',
-    holder,
-    summary: `${share(gated.length, subject)} held behind ${holder}.`,
+    gates,
+    summary: `${share(gated, subject)} held behind ${gates.join(', ')}.`,
     since: gated[0].created,
   };
 };
 
 export const containerWaiting: Rule = (subject) => {
-  const faulty = subject.pods.filter((pod) => isLive(pod) && pod.waiting);
+  const waiting = subject.pods.filter((pod) => isLive(pod) && pod.waiting);
+  if (waiting.length === 0) return undefined;
+  // A rank crashes when its peers are not there, so what keeps them away is the cause.
+  const cannotStart = waiting.filter((pod) => pod.waiting?.reason !== 'CrashLoopBackOff');
+  const lacksPeers = isGang(subject) && unboundPods(subject).length > 0;
+  const ownFault = waiting.filter(({ failure }) => failure?.cause === 'oom-killed');
+  const faulty = [cannotStart, ownFault, lacksPeers ? [] : waiting].find((pods) => pods.length > 0) ?? [];
   const [pod] = faulty;
   if (!pod?.waiting) return undefined;
-  const { container, reason, message, loopedMs } = pod.waiting;
+  const { container, isInit, reason, message, loopedMs } = pod.waiting;
   return {
     reason: 'container-waiting',
-    summary: because(`Container ${container} is in ${reason} on ${share(faulty.length, subject)}`, message),
-    // Each restart touches `Ready`, and must not begin the grace period anew.
-    since: latest([pod.created, pod.readyChanged && pod.readyChanged - loopedMs]),
+    summary: because(
+      `${isInit ? 'Init container' : 'Container'} ${container} is in ${reason} on ${share(faulty, subject)}`,
+      // The failure, which the verdict adds, says more than the length of the backoff.
+      reason === 'CrashLoopBackOff' && pod.failure ? undefined : message,
+    ),
+    since: troubleBegan(pod),
     undated: loopedMs === 0,
   };
 };
 
-const unbound = ({ pods }: Subject) =>
-  pods.filter((pod) => isLive(pod) && pod.phase === 'Pending' && pod.gates.length === 0 && !pod.node);
+export const unplaced: Rule = (subject, now) => {
+  const finding = isRemote(subject) ? undefined : nodes.unplaced(subject, now, podLabel);
+  if (!finding) return undefined;
+  // Scaling from zero looks just the same, so only an autoscaler's own refusal, which names it, proves more.
+  if (subject.scaleUpsUnknown && !finding.holder && REASONS[finding.reason].state === 'stuck')
+    return {
+      reason: 'unschedulable',
+      summary: `${finding.summary} The dump has no Nodes, so whether one is coming cannot be told.`,
+      since: finding.since,
+    };
+  const said =
+    finding.reason === 'unschedulable' && (gangSchedulerSays(subject) ?? gangSchedulerQueue(subject));
+  return said ? { ...finding, summary: `${finding.summary} ${said}` } : finding;
+};
 
 export const schedulerSilent: Rule = (subject) => {
-  const unheard = unbound(subject).filter((pod) => !pod.unschedulable);
+  const unheard = unheardPods(subject);
   const [pod] = unheard;
-  if (!pod) return undefined;
+  // A gang scheduler may write only on the group, or on the first Pod that it cannot place.
+  const spokeOfGang = () =>
+    gangSchedulerSays(subject) ||
+    (isGang(subject) &&
+      subject.pods.some((other) => other.unschedulable && other.scheduler === pod?.scheduler));
+  if (!pod || spokeOfGang()) return undefined;
   return {
     reason: 'scheduler-silent',
     holder: pod.scheduler,
-    summary: `${pod.scheduler} has not looked at ${share(unheard.length, subject)}.`,
-    meanwhile: `${share(unheard.length, subject)} waiting for ${pod.scheduler}.`,
-    since: latest([pod.created, standing(liveWorkload(subject), 'Admitted')?.at]),
+    summary: `${pod.scheduler} has not looked at ${share(unheard, subject)}.`,
+    meanwhile: `${share(unheard, subject)} waiting for ${pod.scheduler}.`,
+    since: latest([pod.created, admittedAt(subject)]),
     // The removal of a gate leaves no timestamp.
     undated: true,
   };
-};
-
-export const unschedulable: Rule = (subject) => {
-  const refused = unbound(subject);
-  const [pod] = refused;
-  if (!pod) return undefined;
-  const message = pod.unschedulable?.replace(/\.? (no new claims to deallocate, )?preemption: .*$/s, '');
-  return {
-    reason: 'unschedulable',
-    summary: because(`No node fits ${share(refused.length, subject)}`, message),
-    since: pod.scheduledAt ?? pod.created,
-  };
-};
-
-export const terminating: Rule = (subject, now) => {
-  const [pod] = subject.pods
-    .filter(({ deleting }) => deleting !== undefined)
-    .sort((a, b) => (a.deleting ?? 0) - (b.deleting ?? 0));
-  if (pod?.deleting === undefined || runs(subject)) return undefined;
-  const meanwhile = `Pod ${pod.name} is shutting down.`;
-  if (pod.deleting > now)
-    return { reason: 'stopping', summary: meanwhile, since: pod.created, undated: true, until: pod.deleting };
-  const holder = pod.finalizers.join(', ') || undefined;
-  const summary = `Pod ${pod.name} is past its deletion time${holder ? `, kept by ${holder}` : ''}.`;
-  return { reason: 'pod-terminating', holder, summary, meanwhile, since: pod.deleting };
 };
 
 export const retryBackoff: Rule = (subject, now) => {
@@ -139,8 +106,12 @@ export const retryBackoff: Rule = (subject, now) => {
     failedPods.length,
     jobs.reduce((sum, { failed }) => sum + failed, 0),
   );
-  const between = pods.length > 0 ? !pods.some(isLive) : jobs.every(({ active }) => active === 0);
-  if (jobs.length === 0 || failures === 0 || !between) return undefined;
+  if (jobs.length === 0 || failures === 0 || jobs.every(({ decided }) => decided)) return undefined;
+  const between =
+    pods.length > 0
+      ? !pods.some(isLive) || missingPods(subject) > 0
+      : jobs.every(({ active }) => active === 0);
+  if (!between) return undefined;
   const since =
     latest(failedPods.map(({ finishedAt }) => finishedAt)) ||
     latest([subject.created, ...jobs.map(({ statusWrites }) => statusWrites[0]?.at)]);
@@ -148,30 +119,70 @@ export const retryBackoff: Rule = (subject, now) => {
     ({ phase, finishedAt = 0 }) => phase === 'Succeeded' && finishedAt > since,
   );
   if (now >= since + RETRY_OVERDUE_MS || (succeededSince && jobs.length === 1)) return undefined;
-  const summary = because(
-    `${count(failures, 'Pod')} failed, and the next try has not begun`,
-    failedPods.at(-1)?.failure,
-  );
+  const summary = `${count(failures, 'Pod')} failed, and the next try has not begun.`;
   return { reason: 'retry-backoff', summary, since, until: since + RETRY_OVERDUE_MS };
 };
 
-/** The Job counts Pods of its own that we were not shown, so their silence proves nothing. */
-export const podsOutOfSight = ({ pods, jobs }: Subject) =>
-  pods.length === 0 && jobs.some((job) => job.active > 0 && !isExternal(job));
+/** What to say of a start that nothing explains: at first, and once it has taken too long. */
+function unexplainedStart(subject: Subject): [summary: string, stalled: string | undefined] {
+  const { pods, jobs } = subject;
+  const tooLong = `after ${STALLED_MS / 60_000} minutes`;
+  const running = runningCount(subject);
+  if (isRemote(subject)) {
+    const cluster = liveWorkload(subject)?.worker ?? 'its worker cluster';
+    const unready = `Sent to ${cluster}, where ${running > 0 ? 'not all of its Pods are' : 'none of its Pods is'} ready`;
+    return [`${unready} yet.`, `${unready} ${tooLong}; the cause shows only on that cluster.`];
+  }
+  if (podsOutOfSight(subject)) {
+    const counts = running > 0 ? `only ${count(running, 'Pod')}` : 'none';
+    const said =
+      jobs.length > 0 ? `the Job counts ${counts} as ready` : 'its operator does not call it running';
+    return [`Its Pods cannot be seen; ${said}.`, undefined];
+  }
+  const unstarted = pods.filter((pod) => isLive(pod) && !isWorking(subject, pod));
+  const unknown = subject.eventsSeen ? 'nothing says why' : 'Events, which may say why, cannot be read';
+  if (unstarted.length > 0) {
+    const on = unstarted[0]?.node ? ` on ${unstarted[0].node}` : '';
+    const some = share(unstarted, subject);
+    return [`${some} starting.`, `${some} not started${on} ${tooLong}, and ${unknown}.`];
+  }
+  if (running > 0)
+    return [
+      'Its Pods run, but its work has not begun.',
+      `Its Pods run, but its work has not begun ${tooLong}.`,
+    ];
+  if (subject.workloads[0]?.isFromManager && !subject.root)
+    return [
+      'Admitted; its MultiKueue manager has yet to create its job here.',
+      `Its MultiKueue manager has not created its job here ${tooLong}.`,
+    ];
+  const stalled =
+    pods.length === 0 && !isJudgedByStatus(subject) && jobs.length === 0
+      ? `Its operator has made no Pod ${tooLong}.`
+      : rootOwner(subject)?.status.progress === 'no-pods' && pods.length === 0
+        ? `Its operator reports no Pod ${tooLong}.`
+        : `No Pod has run for over ${STALLED_MS / 60_000} minutes, and ${unknown}.`;
+  return ['No Pod runs yet.', stalled];
+}
 
-export const starting: Rule = (subject) => {
+/** The last rule. `stalled` is what to say once the start has taken too long, if that can be told. */
+export function starting(subject: Subject) {
   if (runs(subject)) return undefined;
-  const workload = liveWorkload(subject);
-  const live = subject.pods.filter(isLive).length;
-  let summary = live > 0 ? `${count(live, 'Pod')} starting.` : 'No Pod runs yet.';
-  if (podsOutOfSight(subject)) summary = 'Its Pods cannot be seen; the Job counts none as ready.';
+  const owner = rootOwner(subject);
+  const { remark, changedAt } = owner?.status ?? {};
+  const [summary, stalled] = unexplainedStart(subject);
+  const withRemark = (text: string) =>
+    remark ? `${text.replace(/, and nothing says why/, '')} ${quoted(remark)}` : text;
   return {
-    reason: 'starting',
-    summary,
+    summary: withRemark(summary),
+    stalled: stalled && withRemark(stalled),
+    holder: isRemote(subject) ? liveWorkload(subject)?.worker : undefined,
     since: latest([
       subject.created,
-      standing(workload, 'Admitted')?.at,
-      judgedByWorkload(subject) ? conditionOf(workload, 'PodsReady')?.at : undefined,
+      admittedAt(subject),
+      changedAt,
+      owner?.suspendChanged,
+      isJudgedByStatus(subject) ? conditionOf(liveWorkload(subject), 'PodsReady')?.at : undefined,
       ...subject.jobs.flatMap((job) => [
         job.started,
         job.suspendChanged,
@@ -181,4 +192,4 @@ export const starting: Rule = (subject) => {
     ]),
     undated: true,
   };
-};
+}

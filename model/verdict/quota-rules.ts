@@ -1,12 +1,14 @@
 /** Why an active Workload has no quota. */
 import { found, liveWorkload, type Subject } from '../join/subject';
+import { neverFitsTopology } from '../nodes/facts';
 import type { ClusterQueue, Condition, Workload } from '../objects/types';
 import { conditionOf, holdsQuota, requeueBlock, standing } from '../objects/workload';
 import { ResourceSum, humanQuantity, parseQuantity } from '../quantity';
-import { because, iso } from '../wording';
+import { because, count, iso } from '../wording';
 import { clusterQueueOf } from './facts';
-import { dated, type Finding, type Rule } from './finding';
+import { KUEUE, dated, latest, type Finding, type Rule } from './finding';
 import { readPendingMessage, type Cause } from './pending-message';
+import { preemptionSentence } from './preemption';
 import type { Reason } from './reasons';
 
 type Answer = Pick<Finding, 'reason' | 'summary' | 'holder'>;
@@ -76,13 +78,15 @@ export const totalAsked = ({ amount, earlier }: Cause) =>
   new ResourceSum().add({ asked: amount }).add({ asked: earlier }).toResources().asked ?? '0';
 
 function describe(cause: Cause): string {
-  const { type, resource = '', flavor, amount, largest = '' } = cause;
+  const { type, resource = '', flavor, amount, largest = '', fewestPods } = cause;
+  const fewest =
+    fewestPods === undefined ? '' : ` for the ${count(fewestPods, 'Pod')} that it needs at least`;
   if (type === 'not-offered') return `asks for ${resource}, which is not offered`;
   if (type === 'too-large') {
-    return `asks for ${humanQuantity(resource, totalAsked(cause))} ${resource}, above the ${humanQuantity(resource, largest)} possible in flavor ${flavor}`;
+    return `asks for ${humanQuantity(resource, totalAsked(cause))} ${resource}${fewest}, above the ${humanQuantity(resource, largest)} possible in flavor ${flavor}`;
   }
   if (type === 'short')
-    return `needs ${amount ? `${humanQuantity(resource, amount)} ` : ''}more ${resource} in flavor ${flavor}`;
+    return `needs ${amount ? `${humanQuantity(resource, amount)} ` : ''}more ${resource} in flavor ${flavor}${fewest}`;
   return cause.text.replace(' <nil>}', '}');
 }
 
@@ -110,16 +114,68 @@ function isFromAnotherQueue(subject: Subject, pending: Condition, causes: readon
     : causes.some((cause) => !canComeFrom(queue, cause));
 }
 
+export const pendingReading = (subject: Subject) =>
+  readPendingMessage(
+    conditionOf(liveWorkload(subject), 'QuotaReserved')?.message ?? '',
+    found(subject.clusterQueue)?.quotas,
+    liveWorkload(subject)?.podSets,
+  );
+
+/** Whether the queue's own quota now covers what Kueue called too large. */
+function isOutgrown({ clusterQueue }: Subject, cause: Cause): boolean {
+  const asked = parseQuantity(totalAsked(cause)) ?? 0n;
+  return (found(clusterQueue)?.quotas ?? []).some(
+    ({ flavor, resource, nominal }) =>
+      resource === cause.resource &&
+      flavor === (cause.flavor ?? flavor) &&
+      (parseQuantity(nominal) ?? 0n) >= asked,
+  );
+}
+
+/** Exclusions that no ending Pod undoes. A shortage of a resource is not among them. */
+const LASTING_EXCLUSION = /(?:nodeSelector|affinity|taint "(?!node\.)[^"]*"): (\d+)/g;
+
+/** Without the Nodes, the message still proves it where it rules out every node for good. */
+function excludesEveryNode({ text }: Cause): string | undefined {
+  const [, total, excluded = ''] = /Total nodes: (\d+); excluded: (.*)/.exec(text) ?? [];
+  const lasting = [...excluded.matchAll(LASTING_EXCLUSION)].reduce(
+    (sum, [, nodes]) => sum + Number(nodes),
+    0,
+  );
+  return lasting > 0 && lasting === Number(total) ? `every node is excluded (${excluded})` : undefined;
+}
+
+/** Why a pod set whose only causes are topology would not fit even on empty nodes. */
+function topologyObstacle(subject: Subject, causes: readonly Cause[]): string | undefined {
+  const flavors = found(subject.clusterQueue)?.quotas.map(({ flavor }) => flavor);
+  const isTopology = ({ type, text }: Cause) => type === 'topology' || text.startsWith('no topology domains');
+  for (const podSet of new Set(causes.map((cause) => cause.podSet))) {
+    const own = causes.filter((cause) => cause.podSet === podSet);
+    if (!own.every(isTopology)) continue;
+    const obstacles = own.map((cause) =>
+      subject.nodes?.topology.length
+        ? neverFitsTopology(subject.nodes, { podSet, topology: cause.topology, flavors })
+        : excludesEveryNode(cause),
+    );
+    if (obstacles.every(Boolean)) return obstacles[0];
+  }
+  return undefined;
+}
+
 function fromMessage(subject: Subject, pending: Condition | undefined): Answer {
   const holder = clusterQueueOf(subject);
   const queue = holder ?? 'its queue';
   const answer = (reason: Reason, summary: string) => ({ reason, holder, summary });
-  const { outlook, causes, makingRoom } = readPendingMessage(
-    pending?.message ?? '',
-    found(subject.clusterQueue)?.quotas,
-  );
+  const { outlook, causes, makingRoom } = pendingReading(subject);
   if (!pending || pending.reason === 'PendingEvaluation' || isFromAnotherQueue(subject, pending, causes)) {
     return answer('behind-queue-head', `Kueue has not tried it yet; it waits its turn in ${queue}.`);
+  }
+  if (outlook === 'never-fits' && causes.some((cause) => isOutgrown(subject, cause)))
+    return answer('waiting-for-quota', `The quota of ${queue} was raised, and Kueue has not tried it since.`);
+  const obstacle = makingRoom ? undefined : topologyObstacle(subject, causes);
+  if (obstacle) {
+    const reason = outlook === 'waiting' ? 'topology-never-fits' : outlook;
+    return answer(reason, `It can never be placed in the topology of ${queue}: ${obstacle}.`);
   }
   const detail = [...new Set(causes.map(describe))].join('; ');
   if (detail) {
@@ -143,7 +199,13 @@ function fromMessage(subject: Subject, pending: Condition | undefined): Answer {
       : GRANULAR_REASONS.get(pending.reason);
   return permanent
     ? answer(permanent, because(`Cannot be admitted to ${queue}`, pending.message))
-    : answer('waiting-for-quota', because(`Waits in ${queue}`, pending.message));
+    : answer(
+        'waiting-for-quota',
+        because(
+          `Waits in ${queue}`,
+          pending.message.startsWith('Preempted to') ? undefined : pending.message,
+        ),
+      );
 }
 
 export function backoffFinding(
@@ -164,6 +226,47 @@ export function backoffFinding(
   };
 }
 
+/** Kueue does not queue a Workload while a check stands at Retry, and should have reset it by now. */
+function retryFinding(workload: Workload): Finding | undefined {
+  const check = workload.checks.find(({ state }) => state === 'Retry');
+  if (!check) return undefined;
+  const since = check.at ?? workload.created;
+  return {
+    reason: 'admission-check-overdue',
+    holder: check.name,
+    summary: because(
+      `The check ${check.name} stays in Retry after its delay, so it is not tried again`,
+      check.message,
+    ),
+    meanwhile: because(`The check ${check.name} asks for another try`, check.message),
+    since,
+    expectedUntil: latest([
+      since + check.retryAfterMs,
+      workload.requeue?.at,
+      standing(workload, 'Evicted')?.at,
+      conditionOf(workload, 'Requeued')?.at,
+    ]),
+  };
+}
+
+/** Kueue has taken it out of scheduling, whatever the quota. */
+function setAside(subject: Subject, workload: Workload, pending: Condition | undefined): Answer | undefined {
+  const requeued = conditionOf(workload, 'Requeued');
+  if (pending?.reason === 'OnHold')
+    return {
+      reason: 'workload-on-hold',
+      holder: KUEUE,
+      summary: because('Kueue has put it on hold', pending.message),
+    };
+  if (requeued?.reason !== 'Inadmissible' || requeued.isTrue) return undefined;
+  const said = pending?.reason === 'Inadmissible' || pending?.reason === 'Misconfigured' ? pending : requeued;
+  return {
+    reason: 'inadmissible',
+    holder: clusterQueueOf(subject) ?? KUEUE,
+    summary: because('Kueue has set it aside', said.message),
+  };
+}
+
 export const withoutQuota: Rule = (subject, now) => {
   const workload = liveWorkload(subject);
   if (!workload || holdsQuota(workload)) return undefined;
@@ -171,14 +274,23 @@ export const withoutQuota: Rule = (subject, now) => {
   if (block) {
     return {
       reason: 'requeue-blocked',
+      holder: KUEUE,
       summary: `Its Workload is active again, but Kueue keeps it out of the queue (Requeued=False, ${block.reason}).`,
       ...dated(block.at, workload.created),
     };
   }
-  const backoff = backoffFinding(workload, workload.requeue, now);
+  const backoff = backoffFinding(workload, workload.requeue, now) ?? retryFinding(workload);
   if (backoff) return backoff;
   const pending = conditionOf(workload, 'QuotaReserved');
   const { reason, summary, holder } =
-    queueProblem(subject, workload, pending?.message ?? '') ?? fromMessage(subject, pending);
-  return { reason, summary, holder, since: pending?.at ?? workload.created };
+    queueProblem(subject, workload, pending?.message ?? '') ??
+    setAside(subject, workload, pending) ??
+    fromMessage(subject, pending);
+  const preempted = preemptionSentence(subject);
+  return {
+    reason,
+    summary: preempted ? `${summary} ${preempted}` : summary,
+    holder,
+    since: pending?.at ?? workload.created,
+  };
 };

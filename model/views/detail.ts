@@ -1,18 +1,25 @@
 import { isUnderstood, kindTakesLabel } from '../activeness/label';
 import { hasGivenUp } from '../activeness/steps';
-import { MAX_PODS_SHOWN, type Evidence, type JobDetail, type PodView } from '../api/detail';
+import type { Evidence, JobDetail } from '../api/detail';
 import type { Status } from '../api/stream';
 import { gateInfo, type GateDescription } from '../gate-catalog';
 import { liveWorkload, rootJob } from '../join/subject';
-import { hasEnded, isRunning } from '../objects/pod';
-import type { Pod } from '../objects/types';
-import { standing } from '../objects/workload';
+import { nodeEvidence } from '../nodes/evidence';
+import type { NodeContext } from '../nodes/nodes-view';
+import { preemption, preemptorUid } from '../objects/workload';
 import type { RowRef } from '../row';
-import { isSuspended, isTemplateGate, isUnderKueue, submissions } from '../verdict/facts';
+import {
+  isSuspended,
+  isTemplateGate,
+  isUnderKueue,
+  missingPriorityClass,
+  submissions,
+} from '../verdict/facts';
 import type { Judged } from '../verdict/judge';
-import { REASONS } from '../verdict/reasons';
-import { iso, isoOrNull } from '../wording';
+import { nextStepFor } from '../verdict/next-step';
+import { isoOrNull } from '../wording';
 import { gateHolds } from './gates';
+import { podViews } from './pod-views';
 import { queueChoices } from './queue-choices';
 import { quotaNeeds } from './quota-needs';
 import { timelineOf, type PhaseChange } from './timeline';
@@ -21,29 +28,13 @@ import { workloadView, writeView } from './workload-view';
 
 export interface DetailContext {
   settings: VisibleSettings;
+  nodes: NodeContext;
   gates: readonly GateDescription[];
   controller: Status['controller'];
   observed: readonly PhaseChange[];
   /** The row that an object belongs to, if the user may see it. */
   rowOf(uid: string): RowRef | undefined;
 }
-
-function podView(pod: Pod): PodView {
-  const waiting = pod.waiting && [pod.waiting.reason, pod.waiting.message].filter(Boolean).join(': ');
-  return {
-    name: pod.name,
-    uid: pod.uid,
-    phase: pod.phase,
-    node: pod.node ?? null,
-    gates: pod.gates,
-    problem: pod.failure ?? waiting ?? pod.unschedulable ?? null,
-    terminating: pod.deleting !== undefined,
-    containers: pod.containers,
-    created: iso(pod.created),
-  };
-}
-
-const trouble = (pod: Pod) => (pod.phase === 'Succeeded' ? 0 : isRunning(pod) ? 1 : hasEnded(pod) ? 2 : 3);
 
 function labelProblem(
   { row, subject }: Judged,
@@ -74,9 +65,9 @@ function preemptedBy(
   context: DetailContext,
 ): Evidence['activeness']['preemptedBy'] {
   const workload = liveWorkload(subject);
-  const condition = standing(workload, 'Preempted') ?? standing(workload, 'Evicted');
+  const condition = preemption(workload);
   if (!condition || !row.notes.includes('preempted')) return null;
-  const preemptor = /\(UID: ([\w-]+)/.exec(condition.message)?.[1];
+  const preemptor = preemptorUid(workload);
   return {
     job: (preemptor && context.rowOf(preemptor)) || null,
     reason: condition.reason,
@@ -86,8 +77,9 @@ function preemptedBy(
 
 function likelyCause({ cause, subject }: Judged): string | null {
   if (cause !== 'workload-missing') return null;
-  return subject.priorityClassMissing
-    ? `The WorkloadPriorityClass ${(subject.root ?? subject.pods[0])?.priorityClass} does not exist. Create it, or set another priority.`
+  const missing = missingPriorityClass(subject);
+  return missing
+    ? `The ${missing.kind} ${missing.name} does not exist. Create it, or set another priority.`
     : 'Kueue is probably not running, or does not manage this kind or namespace.';
 }
 
@@ -97,7 +89,7 @@ export function detailOf(judged: Judged, context: DetailContext): JobDetail {
   const job = rootJob(subject);
   const label = submissions(subject)[0]?.activeLabel;
   const evidence: Evidence = {
-    nextStep: row.reason && REASONS[row.reason].nextStep,
+    nextStep: nextStepFor(row),
     likelyCause: likelyCause(judged),
     ownership: {
       statusWriters: root && root.type !== 'Pod' ? root.statusWrites.map(writeView) : [],
@@ -108,7 +100,7 @@ export function detailOf(judged: Judged, context: DetailContext): JobDetail {
       label: label ?? null,
       labelProblem: labelProblem(judged, label, context.controller),
       suspended: root?.type === 'Pod' ? null : (isSuspended(subject) ?? null),
-      suspendSetBy: job?.suspendWrite ? writeView(job.suspendWrite) : null,
+      suspendSetBy: root && root.type !== 'Pod' && root.suspendWrite ? writeView(root.suspendWrite) : null,
       preemptedBy: preemptedBy(judged, context),
     },
     workloads: subject.workloads.map(workloadView),
@@ -117,11 +109,8 @@ export function detailOf(judged: Judged, context: DetailContext): JobDetail {
       pods: pods.length,
       inTemplate: type === 'scheduling' && isTemplateGate(subject, name),
     })),
-    pods: subject.pods
-      .toSorted((a, b) => trouble(b) - trouble(a))
-      .slice(0, MAX_PODS_SHOWN)
-      .map(podView),
-    podTotal: subject.pods.length,
+    ...podViews(judged),
+    nodes: nodeEvidence(subject.pods, context.nodes),
     needs: quotaNeeds(judged),
     timeline: timelineOf(judged, context.observed),
     queueChoices: isUnderKueue(subject) ? queueChoices(judged, context.settings) : [],

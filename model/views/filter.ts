@@ -1,12 +1,15 @@
 import { FACETS, NONE, type Facet, type Filter } from '../api/query';
 import type { Row } from '../row';
 import { REASONS } from '../verdict/reasons';
+import { wastesQuota } from './idle-quota';
 
 type Values = string | null | readonly string[];
 
 export const FACET_VALUES: Record<Facet, (row: Row) => Values> = {
   state: (row) => row.state,
   reason: (row) => row.reason,
+  door: (row) => row.door,
+  failure: (row) => row.failure?.cause ?? null,
   namespace: (row) => row.namespace,
   kind: (row) => row.kind,
   owner: (row) => row.owner,
@@ -30,7 +33,7 @@ const searchText = (row: Row) =>
 export type Fit = 'match' | 'miss' | Facet;
 
 export function compileFilter(filter: Filter): (row: Row) => Fit {
-  const { holder, idle, q } = filter;
+  const { holder, idle, wasted, q } = filter;
   const words = q?.toLowerCase().split(/\s+/) ?? [];
   const before = filter.createdBefore === undefined ? undefined : Date.parse(filter.createdBefore);
   const after = filter.createdAfter === undefined ? undefined : Date.parse(filter.createdAfter);
@@ -44,6 +47,7 @@ export function compileFilter(filter: Filter): (row: Row) => Fit {
     }
     if (holder !== undefined && (row.holder ?? NONE) !== holder) return 'miss';
     if (idle !== undefined && row.idle !== idle) return 'miss';
+    if (wasted !== undefined && wastesQuota(row) !== wasted) return 'miss';
     if (before !== undefined && Date.parse(row.created) >= before) return 'miss';
     if (after !== undefined && Date.parse(row.created) < after) return 'miss';
     if (words.length === 0) return fit;

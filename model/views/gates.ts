@@ -1,13 +1,13 @@
 import type { GateInfo, GateLine } from '../api/gates';
 import { gateInfo, type GateDescription } from '../gate-catalog';
 import { liveWorkload, type Subject } from '../join/subject';
-import { isLive } from '../objects/pod';
 import type { Pod } from '../objects/types';
 import { isAdmitted } from '../objects/workload';
 import { ResourceSum } from '../quantity';
 import { admissionGatesOf, isTemplateGate } from '../verdict/facts';
 import { latest } from '../verdict/finding';
 import type { Judged } from '../verdict/judge';
+import { localPods } from '../verdict/pod-facts';
 import { isFinished } from '../verdict/states';
 import { byText, isoOrNull } from '../wording';
 import { groupBy } from './group-by';
@@ -21,7 +21,7 @@ export interface GateHold {
 }
 
 export function gateHolds(subject: Subject): GateHold[] {
-  const onPods = subject.pods.flatMap((pod) => (isLive(pod) ? pod.gates.map((name) => ({ name, pod })) : []));
+  const onPods = localPods(subject).flatMap((pod) => pod.gates.map((name) => ({ name, pod })));
   return [
     ...admissionGatesOf(subject).map((name): GateHold => ({ name, type: 'admission', subject, pods: [] })),
     ...[...groupBy(onPods, ({ name }) => name)].map(([name, held]): GateHold => ({

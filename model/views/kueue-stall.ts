@@ -1,6 +1,6 @@
 import type { Overview } from '../api/overview';
 import { standing } from '../objects/workload';
-import { latest } from '../verdict/finding';
+import { KUEUE, latest } from '../verdict/finding';
 import type { Judged } from '../verdict/judge';
 import { REASONS, type Reason } from '../verdict/reasons';
 import { iso } from '../wording';
@@ -11,7 +11,7 @@ const MANY = 3;
 /** Many jobs are overdue on Kueue, and it has neither made nor admitted a Workload for the grace period. */
 export function kueueStall(all: readonly Judged[], now: number, graceMs: number): Overview['kueueStalled'] {
   const overdue = all.filter(
-    ({ row, subject }) => row.reason && REASONS[row.reason].overdueOnKueue && !subject.priorityClassMissing,
+    ({ row }) => row.reason && REASONS[row.reason].overdueOnKueue && row.holder === KUEUE,
   );
   if (overdue.length < MANY) return null;
   const lastSignOfLife = latest(

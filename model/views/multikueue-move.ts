@@ -1,10 +1,9 @@
 import type { Subject } from '../join/subject';
 import { MULTIKUEUE } from '../names';
-import { hasOwnershipFields } from '../objects/job';
 
 /** MultiKueue takes a job over through `managedBy`, where its kind has that field. Pods have none. */
 export const needsManagedByForMultiKueue = ({ root }: Subject) =>
-  root?.type === 'Job' || (root?.type === 'Owner' && hasOwnershipFields(root));
+  root?.type === 'Job' || (root?.type === 'Owner' && root.framework?.managedBy !== undefined);
 
 /** Kueue sets `managedBy` only at creation, so such a job can never cross between MultiKueue and a local queue. */
 export function multiKueueMoveProblem(

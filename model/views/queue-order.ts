@@ -6,25 +6,14 @@ import { holdsQuota, standing } from '../objects/workload';
 import type { Resources } from '../quantity';
 import { refOf } from '../row';
 import type { Judged } from '../verdict/judge';
-import type { Reason } from '../verdict/reasons';
+import { REASONS } from '../verdict/reasons';
 import { byText } from '../wording';
-import { reservedBy } from './idle-quota';
 import { quotaNeeds } from './quota-needs';
 
 const NEIGHBOURS_SHOWN = 5;
 
-/** Reasons of Workloads that stand in Kueue's queue, whether or not they can ever leave it. */
-const IN_QUEUE: readonly (Reason | null)[] = [
-  'waiting-for-quota',
-  'behind-queue-head',
-  'never-fits',
-  'no-matching-flavor',
-  'inadmissible',
-  'queue-stopped',
-  'queue-inactive',
-];
-
-export const standsInQueue = ({ row }: Judged) => IN_QUEUE.includes(row.reason) && row.clusterQueue !== null;
+export const standsInQueue = ({ row }: Judged) =>
+  row.reason !== null && REASONS[row.reason].inQueue && row.clusterQueue !== null;
 
 /** These two evictions send a Workload to the back. */
 function queuedAt(workload: Workload | undefined): number {
@@ -50,7 +39,7 @@ function waitingIn(all: readonly Judged[], clusterQueue: string): Judged[] {
 function holdersOf(all: readonly Judged[], clusterQueue: string, resources?: readonly string[]) {
   const holders = all
     .filter(({ row, subject }) => row.clusterQueue === clusterQueue && subject.workloads.some(holdsQuota))
-    .map(({ row, subject }) => ({ row, reserved: reservedBy(subject), share: 0 }));
+    .map(({ row }) => ({ row, reserved: row.reserved ?? {}, share: 0 }));
   const amount = (reserved: Resources, resource: string) => Number(reserved[resource] ?? 0);
   for (const resource of resources ?? new Set(holders.flatMap(({ reserved }) => Object.keys(reserved)))) {
     const total = holders.reduce((sum, { reserved }) => sum + amount(reserved, resource), 0) || 1;

@@ -1,19 +1,15 @@
 import type { QuotaNeed } from '../api/detail';
-import { found, liveWorkload } from '../join/subject';
-import { conditionOf } from '../objects/workload';
 import { exactQuantity } from '../quantity';
 import type { Judged } from '../verdict/judge';
-import { readPendingMessage } from '../verdict/pending-message';
-import { totalAsked } from '../verdict/quota-rules';
+import { pendingReading, totalAsked } from '../verdict/quota-rules';
 import { nanos } from './cohorts';
 
 /** What the job lacks, in Kueue's own figures. */
 export function quotaNeeds({ row, subject }: Judged): QuotaNeed[] {
   if (row.reason !== 'waiting-for-quota' && row.reason !== 'never-fits') return [];
-  const message = conditionOf(liveWorkload(subject), 'QuotaReserved')?.message ?? '';
   const exact = (quantity: string | undefined) =>
     quantity === undefined ? null : exactQuantity(nanos(quantity));
-  return readPendingMessage(message, found(subject.clusterQueue)?.quotas).causes.flatMap((cause) => {
+  return pendingReading(subject).causes.flatMap((cause) => {
     const { type, resource, flavor, amount, largest } = cause;
     if (!resource) return [];
     return {

@@ -4,7 +4,7 @@ import { hasEnded } from '../objects/pod';
 import { conditionOf, standing } from '../objects/workload';
 import { isUnderKueue } from '../verdict/facts';
 import type { Judged } from '../verdict/judge';
-import type { Reason } from '../verdict/reasons';
+import { REASONS } from '../verdict/reasons';
 import { isFinished } from '../verdict/states';
 import { iso } from '../wording';
 
@@ -16,45 +16,9 @@ export interface PhaseChange {
   evicted?: string | undefined;
 }
 
-const CAUSES_BY_PHASE: Partial<Record<Phase, Reason[]>> = {
-  held: [
-    'held-by-label',
-    'resume-overdue',
-    'deactivated-by-kueue',
-    'deactivated-manually',
-    'suspended',
-    'scaled-to-zero',
-  ],
-  gated: ['admission-gated', 'scheduling-gated', 'ungate-overdue'],
-  checks: ['admission-check-pending'],
-  scheduling: ['scheduler-silent', 'unschedulable'],
-  starting: [
-    'starting',
-    'start-overdue',
-    'owner-silent',
-    'pod-creation-failing',
-    'container-waiting',
-    'retry-backoff',
-  ],
-  unknown: [
-    'orphaned-workload',
-    'workload-finished',
-    'workload-unseen',
-    'stop-overdue',
-    'stopping',
-    'pod-terminating',
-  ],
-};
-
-const PHASE_BY_CAUSE = new Map(
-  Object.entries(CAUSES_BY_PHASE).flatMap(([phase, causes]) =>
-    causes.map((cause) => [cause, phase as Phase] as const),
-  ),
-);
-
 export function phaseOf({ row, cause }: Judged): Phase | undefined {
   if (isFinished(row.state)) return undefined;
-  return cause === null ? 'running' : (PHASE_BY_CAUSE.get(cause) ?? 'queued');
+  return cause === null ? 'running' : REASONS[cause].phase;
 }
 
 /** What the objects' own timestamps prove. They describe only the latest attempt, and never a gate's removal. */

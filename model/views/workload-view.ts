@@ -53,7 +53,12 @@ export function workloadView(workload: Workload): WorkloadView {
       at: isoOrNull(condition.at),
       stale: staleness(condition, workload),
     })),
-    checks: workload.checks.map((check) => ({ ...check, at: isoOrNull(check.at) })),
+    checks: workload.checks.map(({ name, state, message, at }) => ({
+      name,
+      state,
+      message,
+      at: isoOrNull(at),
+    })),
     retries: retry?.count ?? 0,
     nextRetry: isoOrNull(retry?.at),
   };

@@ -1,7 +1,7 @@
 import { UserError } from '@/model/errors';
 import type { Row } from '@/model/row';
+import { nextStepFor } from '@/model/verdict/next-step';
 import { NOTES } from '@/model/verdict/notes';
-import { REASONS } from '@/model/verdict/reasons';
 import { rowOrder } from '@/model/views/order';
 import { readDump } from '../source/dump';
 import { dumpSource } from '../source/dump-source';
@@ -60,7 +60,7 @@ function answer(row: Row, now: number): string {
     ['Why:', row.summary],
     ['Holder:', row.holder],
     ['Since:', `${row.since} (${age(now - Date.parse(row.since))})`],
-    ['Next:', row.reason && REASONS[row.reason].nextStep],
+    ['Next:', nextStepFor(row)],
     ['Owner:', row.owner],
     ['Queue:', row.queue],
     ['Gates:', row.gates.join(', ')],

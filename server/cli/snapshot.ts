@@ -3,7 +3,7 @@ import { rename, rm } from 'node:fs/promises';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { UserError, firstLine } from '@/model/errors';
-import { CAPTURED_AT, CAPTURED_KINDS, NO_KUEUE, SNAPSHOT_FORMAT } from '@/model/names';
+import { CAPTURED_AT, CAPTURED_KINDS, NO_KUEUE, SNAPSHOT_FORMAT, SOME_NAMESPACES } from '@/model/names';
 import { record, text } from '@/model/objects/fields';
 import { redact } from '@/model/objects/redact';
 import { kindId } from '@/model/resources';
@@ -37,7 +37,7 @@ export async function snapshot(file: string | undefined, options: SnapshotOption
     onRaw(raw, { apiVersion, kind }) {
       objects.set(
         text(record(record(raw).metadata).uid) ?? '',
-        JSON.stringify({ ...redact(raw), apiVersion, kind }),
+        JSON.stringify({ ...redact(raw, { apiVersion, kind }), apiVersion, kind }),
       );
     },
   });
@@ -53,10 +53,14 @@ export async function snapshot(file: string | undefined, options: SnapshotOption
   const annotations = {
     [SNAPSHOT_FORMAT]: String(DUMP_FORMAT),
     [CAPTURED_AT]: iso(source.now()),
-    [CAPTURED_KINDS]: [...captured, ...(withoutKueue ? [NO_KUEUE] : [])].join(','),
+    [CAPTURED_KINDS]: [
+      ...captured,
+      ...(withoutKueue ? [NO_KUEUE] : []),
+      ...(options.namespace ? [SOME_NAMESPACES] : []),
+    ].join(','),
   };
   // The store knows which of the objects were deleted while the others were being listed.
-  const items = [...store.graph.objects(), ...store.settings.objects()].flatMap(
+  const items = [...store.graph.objects(), ...store.settings.objects(), ...store.events.objects()].flatMap(
     ({ uid }) => objects.get(uid) ?? [],
   );
   function* lines() {

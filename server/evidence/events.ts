@@ -3,7 +3,7 @@ import type { JobEvents } from '@/model/api/detail';
 import type { Subject } from '@/model/join/subject';
 import { AUDIT_ACTION } from '@/model/names';
 import { at, integer, record, text, type Json } from '@/model/objects/fields';
-import { eventTime } from '@/model/objects/slim';
+import { eventTime } from '@/model/objects/event';
 import { EVENTS, resourcePath } from '@/model/resources';
 import { isoOrNull } from '@/model/wording';
 import type { KubeClient } from '../kube/client';

@@ -37,3 +37,27 @@ export async function discoverKind(
   const others = await Promise.all((group?.versions ?? []).map(({ groupVersion }) => findIn(groupVersion)));
   return others.find(Boolean);
 }
+
+interface GroupList {
+  groups?: { name: string; versions: { groupVersion: string }[] }[];
+}
+
+/** Those of the kinds that are served, each at the version that the server prefers. One request per served version. */
+export async function discoverKinds(
+  client: KubeClient,
+  wanted: readonly { group: string; kind: string }[],
+): Promise<ResourceType[]> {
+  const { groups = [] } = await client.get<GroupList>('/apis');
+  const versions = [{ name: '', versions: [{ groupVersion: 'v1' }] }, ...groups]
+    .filter(({ name }) => wanted.some(({ group }) => group === name))
+    .flatMap((group) => group.versions);
+  // An aggregated API that is down must not hide the others.
+  const served = await Promise.all(
+    versions.map(({ groupVersion }) => typesIn(client, groupVersion).catch(() => [])),
+  );
+  const types = served.flat();
+  return wanted.flatMap(
+    ({ group, kind }) =>
+      types.find((type) => type.kind === kind && apiGroup(type.apiVersion) === group) ?? [],
+  );
+}

@@ -55,15 +55,10 @@ export function jobMetrics(store: Store, registry: Registry): () => void {
   );
   const idleJobs = gauge(
     'idle_quota_jobs',
-    'Jobs that hold quota while nothing of them runs.',
+    'Jobs with quota that has done no work for longer than the grace period.',
     'cluster_queue',
   );
-  const idle = gauge(
-    'idle_quota',
-    'Quota held by such jobs, in cores, bytes or units.',
-    'cluster_queue',
-    'resource',
-  );
+  const idle = gauge('idle_quota', 'That quota, in cores, bytes or units.', 'cluster_queue', 'resource');
   const phaseBegan = timePhases(store, registry);
 
   return () => {

@@ -1,7 +1,7 @@
 /** A dump does not say what it was taken without, so that is read from what it holds. */
 import type { Gap } from '@/model/api/stream';
 import type { Coverage } from '@/model/join/subject';
-import { NO_KUEUE } from '@/model/names';
+import { NO_KUEUE, SOME_NAMESPACES } from '@/model/names';
 import { at, integer } from '@/model/objects/fields';
 import { kindIdOf } from '@/model/objects/slim';
 import type { Slim } from '@/model/objects/types';
@@ -58,8 +58,10 @@ export function coverageOf(dump: Dump, objects: readonly Slim[]): { coverage: Co
   const hasQueues = kinds.has('LocalQueue') || kinds.has('ClusterQueue');
   if (hasQueues && declared.size === 0 && omitted.Workload?.size === 0 && !queuesCountWorkloads(dump))
     kinds.add('Workload');
+  const hasEveryPod = !declared.has(SOME_NAMESPACES) && (declared.has('Pod') || omitted.Pod?.size === 0);
   const sees = (kind: string, namespace: string) =>
-    declared.has(kind) || (kinds.has(kind) && !omitted[kind]?.has(namespace));
+    (kind !== 'Pod' || namespace !== '' || hasEveryPod) &&
+    (declared.has(kind) || (kinds.has(kind) && !omitted[kind]?.has(namespace)));
   const withoutKueue = declared.has(NO_KUEUE);
   const needs: Record<string, (object: Slim) => unknown> = {
     Workload: (object) => !withoutKueue && object.type !== 'Workload' && 'queue' in object && object.queue,
@@ -76,5 +78,5 @@ export function coverageOf(dump: Dump, objects: readonly Slim[]): { coverage: Co
     const message = `The dump was taken without ${kind}s${where}, so verdicts that need them are not given.`;
     return [{ kind, cause: 'not-captured', message }];
   });
-  return { coverage: { sees, withoutKueue }, gaps };
+  return { coverage: { sees, withoutKueue, scaleUpsUnknown: !kinds.has('Node') }, gaps };
 }

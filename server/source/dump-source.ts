@@ -1,3 +1,4 @@
+import type { GateDescription } from '@/model/gate-catalog';
 import { KUEUE_GROUP } from '@/model/names';
 import { at } from '@/model/objects/fields';
 import { slim } from '@/model/objects/slim';
@@ -24,17 +25,24 @@ export interface DumpOptions {
   name: string;
   now?: number | undefined;
   graceMs?: number | undefined;
+  gates?: readonly GateDescription[] | undefined;
   namespaces?: readonly string[] | undefined;
 }
 
 /** A source whose time stands still. */
-export function dumpSource(dump: Dump, { name, now: givenNow, graceMs, namespaces }: DumpOptions): Source {
+export function dumpSource(
+  dump: Dump,
+  { name, now: givenNow, graceMs, gates, namespaces }: DumpOptions,
+): Source {
   const now = givenNow ?? dump.capturedAt ?? Date.now();
   const objects = newestCopies(dump);
   const { coverage, gaps } = coverageOf(dump, objects);
-  const store = new Store(() => now, graceMs);
-  for (const object of objects)
+  const store = new Store(() => now, graceMs, gates);
+  for (const object of objects) {
     if (!namespaces || !object.namespace || namespaces.includes(object.namespace)) store.upsert(object);
+    // It has no row, but uses its node all the same.
+    else if (object.type === 'Pod') store.nodes.upsert(object);
+  }
   store.setCoverage(coverage);
   store.open();
   const status: SourceStatus = {

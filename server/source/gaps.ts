@@ -1,8 +1,20 @@
 /** What to tell the user about a kind that a live source cannot read. */
 import type { Gap } from '@/model/api/stream';
+import { frameworkById } from '@/model/frameworks/frameworks';
 import type { KindWatch } from './kind-watch';
 
-const labelOf = (kind: string) => kind.split('.')[0] ?? kind;
+const labelOf = (kind: string) => frameworkById(kind)?.label ?? kind.split('.')[0] ?? kind;
+
+const pluralOf = (label: string) => label.replace(/y$/, 'ie').replace(/s$/, 'se') + 's';
+
+/** What is lost without a kind that verdicts can do without. */
+const EFFECTS = new Map([
+  ['Event', 'Refused Pods, failed mounts and scale-ups go unexplained.'],
+  ['Node', "Pods without a node are judged by the scheduler's message alone."],
+  ['PersistentVolumeClaim', "Volumes are judged by the scheduler's message and the Pods' Events alone."],
+  ['PriorityClass', 'A missing one is not recognised.'],
+  ['Topology', 'Nodes that lack the label of a topology level are not recognised.'],
+]);
 
 export const unservedOwner = (kind: string): Gap => ({
   kind: labelOf(kind),
@@ -21,9 +33,12 @@ export function unreadKind(kind: string, watches: readonly KindWatch[]): Gap | u
       ? ' With rights in a few namespaces only, name them with --namespaces.'
       : '';
   const why = {
-    forbidden: `may not list ${label}s${where}.${hint}`,
+    forbidden: `may not list ${pluralOf(label)}${where}.${hint}`,
     absent: `finds no ${label} kind in the cluster.`,
-    failing: `keeps failing to list ${label}s${where}.`,
+    failing: `keeps failing to list ${pluralOf(label)}${where}.`,
   };
-  return { kind: label, cause: first.failure.cause, message: `Gatehouse ${why[first.failure.cause]}` };
+  const effect =
+    frameworkById(kind)?.row === 'always' ? 'Outside Kueue they get no rows.' : EFFECTS.get(kind);
+  const message = [`Gatehouse ${why[first.failure.cause]}`, effect].filter(Boolean).join(' ');
+  return { kind: label, cause: first.failure.cause, message };
 }

@@ -1,14 +1,10 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import pLimit from 'p-limit';
 import type { Gap } from '@/model/api/stream';
 import { at, records, time } from '@/model/objects/fields';
-import { hasOwnershipFields, ownershipFields } from '@/model/objects/job';
+import { isReadWhole } from '@/model/objects/owner';
 import { slim } from '@/model/objects/slim';
 import type { Slim } from '@/model/objects/types';
 import { isKnownKind, kindId, resourcePath, type ResourceType } from '@/model/resources';
-import { Backoff } from '../kube/backoff';
 import { metadataOnly, type KubeClient } from '../kube/client';
-import { hasStatus } from '../kube/kube-error';
 import type { KubeObject } from '../kube/list';
 import { Reflector, type ReflectorHealth, type ReflectorOptions } from '../kube/reflector';
 import type { Store } from '../store/store';
@@ -45,8 +41,6 @@ export class KindWatch {
   /** While this equals the size of a list, the store has nothing else to drop. */
   private received = 0;
   private refusedSince: number | undefined;
-  private stopped = false;
-  private readonly fetchLimit = pLimit(4);
 
   constructor(
     private readonly host: WatchHost,
@@ -71,25 +65,23 @@ export class KindWatch {
   }
 
   stop(): void {
-    this.stopped = true;
     this.reflector.stop();
-    this.fetchLimit.clearQueue();
   }
 
   private reflect(): Reflector {
     const { client, store } = this.host;
-    const accepts = !isKnownKind(this.kind) && {
-      listAccept: hasOwnershipFields(this.type) ? undefined : metadataOnly('list'),
-      watchAccept: metadataOnly('object'),
-    };
+    const accepts = !isKnownKind(this.kind) &&
+      !isReadWhole(this.type) && {
+        listAccept: metadataOnly('list'),
+        watchAccept: metadataOnly('object'),
+      };
     return new Reflector(
       client,
       resourcePath(this.type, this.namespace),
       {
         upsert: (raw, from) => {
           this.received++;
-          if (accepts) this.upsertOwner(raw, from);
-          else this.upsert(raw);
+          this.upsert(accepts ? { metadata: raw.metadata } : raw);
           if (from === 'watch' && TIMED_KINDS.has(this.kind)) this.noteLag(raw);
         },
         remove: (raw) => {
@@ -121,35 +113,6 @@ export class KindWatch {
     // Deleting an object changes it without a new write time.
     if (writes.length > 0 && !at(metadata, 'deletionTimestamp'))
       this.host.watchLagMs = Math.max(this.host.client.now() - Math.max(...writes), 0);
-  }
-
-  /** Owners are watched as metadata. `managedBy` cannot change, so it is read once per object. */
-  private upsertOwner(raw: KubeObject, from: 'list' | 'watch'): void {
-    const known = this.host.store.graph.get(raw.metadata.uid);
-    const carried = known?.type === 'Owner' && from === 'watch' ? { spec: known } : raw;
-    this.upsert({ metadata: raw.metadata, spec: ownershipFields(carried) });
-    // A CronJob's policy can change, but rarely enough to read it again each time.
-    const unread = !known || (known.type === 'Owner' && known.concurrencyPolicy !== undefined);
-    if (from === 'watch' && unread && hasOwnershipFields(this.type))
-      void this.fetchLimit(() => this.readOwnership(raw));
-  }
-
-  private async readOwnership({ metadata: { namespace, name, uid } }: KubeObject): Promise<void> {
-    const { client, store } = this.host;
-    const backoff = new Backoff();
-    let whole: KubeObject | undefined;
-    while (!whole && !this.stopped && store.graph.get(uid)) {
-      try {
-        whole = await client.get<KubeObject>(resourcePath(this.type, namespace, name));
-      } catch (error) {
-        // Without the right to get it, the owner shows without `managedBy` until the next list.
-        if (hasStatus(error, 403, 404)) return;
-        await sleep(backoff.next(), undefined, { ref: false });
-      }
-    }
-    const current = store.graph.get(uid);
-    if (whole?.metadata.uid === uid && current?.type === 'Owner')
-      store.upsert({ ...current, ...ownershipFields(whole) });
   }
 
   private setListed(listed: boolean): void {

@@ -1,11 +1,24 @@
 import type { Gap } from '@/model/api/stream';
 import { UserError, firstLine } from '@/model/errors';
+import { FRAMEWORKS, frameworkById } from '@/model/frameworks/frameworks';
+import type { GateDescription } from '@/model/gate-catalog';
 import { LEASE_NAME } from '@/model/names';
-import { CREATE_FAILURE_REASON } from '@/model/objects/slim';
+import { EVENT_FIELD_SELECTOR } from '@/model/objects/event';
 import type { Slim } from '@/model/objects/types';
-import { EVENTS, JOBS, LEASES, PODS, kindId, type ResourceType } from '@/model/resources';
+import {
+  CLAIMS,
+  EVENTS,
+  JOBS,
+  LEASES,
+  NODES,
+  PODS,
+  PRIORITY_CLASSES,
+  apiGroup,
+  kindId,
+  type ResourceType,
+} from '@/model/resources';
 import type { KubeClient } from '../kube/client';
-import { discoverKind, discoverKueue } from '../kube/discovery';
+import { discoverKind, discoverKinds, discoverKueue } from '../kube/discovery';
 import { hasStatus } from '../kube/kube-error';
 import type { ReflectorOptions } from '../kube/reflector';
 import { Store } from '../store/store';
@@ -18,6 +31,7 @@ export interface LiveOptions {
   namespaces?: readonly string[];
   leaseNamespace?: string;
   graceMs?: number;
+  gates?: readonly GateDescription[];
   /** Judge as of this time, and not the cluster's. */
   now?: number;
   watchSeconds?: number;
@@ -29,14 +43,14 @@ export interface LiveOptions {
 
 /** No verdict is served until each of these is listed, or known to be out of reach. */
 const ESSENTIAL = ['Job', 'Pod', 'Workload', 'LocalQueue', 'ClusterQueue'];
-const REPORTED = [...ESSENTIAL, 'Event'];
+const REPORTED = [...ESSENTIAL, 'Event', 'Node', 'PersistentVolumeClaim', 'PriorityClass', 'Topology'];
 /** A missing queue has no grace period, so an outdated list must not be taken to show that one is missing. */
 const MISSED_AT_ONCE = new Set(['LocalQueue', 'ClusterQueue']);
 const REDISCOVER_MS = 10_000;
 const FIRST_CONTACT_MS = 10_000;
 const REWIND_TOLERANCE_MS = 500;
 /** Every cluster has these, whatever answers in its place. */
-const BUILT_IN = [JOBS, PODS, EVENTS, LEASES].map(kindId);
+const BUILT_IN = [JOBS, PODS, NODES, EVENTS, LEASES, CLAIMS, PRIORITY_CLASSES].map(kindId);
 
 /** Keeps one watch per kind, for whichever kinds the cluster has and its objects refer to. */
 export class LiveSource implements Source, Cluster, WatchHost {
@@ -48,7 +62,7 @@ export class LiveSource implements Source, Cluster, WatchHost {
   watchLagMs: number | undefined;
 
   private readonly watches = new Map<string, KindWatch[]>();
-  private readonly ownerKinds = new OwnerKinds();
+  private readonly ownerKinds = new OwnerKinds((kind) => this.watches.has(kind));
   private readonly listeners = new Set<() => void>();
   private markReady = () => {};
   private kubernetesVersion: string | undefined;
@@ -69,6 +83,7 @@ export class LiveSource implements Source, Cluster, WatchHost {
     this.store = new Store(
       () => options.now ?? this.stalest?.failure?.since ?? client.now(),
       options.graceMs,
+      options.gates,
     );
     this.ready = new Promise((resolve) => (this.markReady = resolve));
   }
@@ -84,7 +99,10 @@ export class LiveSource implements Source, Cluster, WatchHost {
     });
     this.watch(JOBS);
     this.watch(PODS, { skipManagedFields: true });
-    this.watch(EVENTS, { selectors: { fieldSelector: `reason=${CREATE_FAILURE_REASON}` } });
+    this.watch(NODES, { skipManagedFields: true });
+    this.watch(EVENTS, { selectors: { fieldSelector: EVENT_FIELD_SELECTOR }, skipManagedFields: true });
+    this.watch(CLAIMS, { skipManagedFields: true });
+    this.watch(PRIORITY_CLASSES);
     const { leaseNamespace } = this.options;
     if (leaseNamespace)
       this.watch(LEASES, { selectors: { fieldSelector: `metadata.name=${LEASE_NAME}` } }, [leaseNamespace]);
@@ -194,7 +212,8 @@ export class LiveSource implements Source, Cluster, WatchHost {
     const owners = this.ownerKinds
       .wanted()
       .flatMap(([kind, { ownsWorkloads }]) => (ownsWorkloads ? kind : []));
-    return [...REPORTED, ...owners].flatMap((kind) => {
+    const frameworks = [...this.watches.keys()].filter((kind) => frameworkById(kind));
+    return [...new Set([...REPORTED, ...frameworks, ...owners])].flatMap((kind) => {
       const watches = this.watches.get(kind);
       if (watches) return unreadKind(kind, watches) ?? [];
       return owners.includes(kind) && this.pendingDiscoveries === 0 ? unservedOwner(kind) : [];
@@ -255,12 +274,12 @@ export class LiveSource implements Source, Cluster, WatchHost {
       this.onCoverage();
     }
     for (const type of kueue) this.watch(type);
+    const unwatched = [
+      ...FRAMEWORKS,
+      ...this.ownerKinds.wanted().map(([, { ref }]) => ({ group: apiGroup(ref.apiVersion), kind: ref.kind })),
+    ].filter(({ group, kind }) => !this.watches.has(`${kind}.${group}`));
+    for (const type of await discoverKinds(this.client, unwatched)) if (type.namespaced) this.watch(type);
     this.discovered = true;
     this.discoveryProblem = undefined;
-    const unwatched = this.ownerKinds.wanted().filter(([kind]) => !this.watches.has(kind));
-    const types = await Promise.all(
-      unwatched.map(([, { ref }]) => discoverKind(this.client, ref).catch(() => undefined)),
-    );
-    for (const type of types) if (type?.namespaced) this.watch(type);
   }
 }

@@ -1,8 +1,8 @@
 import type { OwnerRef, Slim } from '@/model/objects/types';
 import { apiGroup, isKnownKind, kindId } from '@/model/resources';
 
-/** Anyone who can create a Job can name any kind as its owner, and each kind costs a watch. */
-const MAX_KINDS = 64;
+/** Anyone who can create a Job can name any kind as its owner. Only those that the cluster serves cost a watch. */
+export const MAX_UNWATCHED_KINDS = 1000;
 
 interface OwnerKind {
   ref: OwnerRef;
@@ -15,6 +15,8 @@ interface OwnerKind {
 export class OwnerKinds {
   private readonly kinds = new Map<string, OwnerKind>();
 
+  constructor(private readonly isWatched: (kind: string) => boolean) {}
+
   /** Whether this object taught us something. */
   learnFrom(object: Slim): boolean {
     const ref = 'controller' in object ? object.controller : undefined;
@@ -26,12 +28,12 @@ export class OwnerKinds {
     const ordinary = ['', 'apps'].includes(apiGroup(ref.apiVersion));
     if (isKnownKind(id) || id === 'Secret.' || !ref.apiVersion || (ordinary && !ownsWorkloads)) return false;
     const known = this.kinds.get(id);
-    if (
-      known
-        ? (known.ownsWorkloads || !ownsWorkloads) && (!known.ofPodsOnly || ofPodsOnly)
-        : this.kinds.size >= MAX_KINDS
-    )
-      return false;
+    if (known && (known.ownsWorkloads || !ownsWorkloads) && (!known.ofPodsOnly || ofPodsOnly)) return false;
+    if (!known && this.kinds.size >= MAX_UNWATCHED_KINDS) {
+      // Invented kinds must not keep out a real one, so the oldest that is not watched makes room.
+      const unwatched = [...this.kinds.keys()].filter((kind) => !this.isWatched(kind));
+      for (const kind of unwatched.slice(0, 1 - MAX_UNWATCHED_KINDS)) this.kinds.delete(kind);
+    }
     this.kinds.set(id, { ref, ownsWorkloads: ownsWorkloads || known?.ownsWorkloads === true, ofPodsOnly });
     return true;
   }

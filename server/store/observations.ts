@@ -16,7 +16,7 @@ export interface GateRelease {
 }
 
 const gatesOn = (object: Member | undefined) =>
-  !object || object.type === 'Event' || object.type === 'Workload'
+  !object || object.type === 'Workload'
     ? []
     : [...object.admissionGates, ...(object.type === 'Pod' ? object.gates : [])];
 

@@ -3,13 +3,18 @@
  * Nothing is judged before `open`. Entries are never changed, only replaced.
  */
 import { isDeepStrictEqual } from 'node:util';
+import type { GateDescription } from '@/model/gate-catalog';
+import { assembleSubject, settingNames } from '@/model/join/assemble';
+import { EventLog } from '@/model/join/event-log';
 import { Graph } from '@/model/join/graph';
 import { Multimap } from '@/model/join/multimap';
 import { hiddenKinds, isVisible, restrict } from '@/model/join/restrict';
 import { Settings } from '@/model/join/settings';
-import { assembleSubject, found, type Coverage } from '@/model/join/subject';
+import type { Coverage } from '@/model/join/subject';
+import { NodeLedger } from '@/model/nodes/ledger';
 import { kindIdOf } from '@/model/objects/slim';
-import type { Member, Setting, Slim } from '@/model/objects/types';
+import type { Member, Pod, Setting, Slim } from '@/model/objects/types';
+import { preemptorUid } from '@/model/objects/workload';
 import type { RowRef } from '@/model/row';
 import { judge, type Judged } from '@/model/verdict/judge';
 import { DEFAULT_GRACE_MS } from '@/model/verdict/verdict';
@@ -38,20 +43,26 @@ const ROWS_PER_TURN = 500;
 const DEADLINE_CHECK_MS = 250;
 
 const isMember = (object: Slim): object is Member =>
-  ['Job', 'Pod', 'Workload', 'Owner', 'Event'].includes(object.type);
+  ['Job', 'Pod', 'Workload', 'Owner'].includes(object.type);
 
 const nameKey = ({ namespace, kind, name }: Omit<RowRef, 'uid'>) => `${namespace}/${kind}/${name}`;
 
-/** Queues change with every admission, but verdicts read only this much of a setting. */
-function bearingOnVerdicts(setting: Setting | undefined): unknown {
-  if (setting?.type === 'LocalQueue')
-    return [setting.clusterQueue, setting.stopPolicy, setting.activeCondition];
-  if (setting?.type !== 'ClusterQueue') return setting?.name;
-  return [
-    setting.stopPolicy,
-    setting.activeCondition,
-    setting.quotas.map(({ flavor, resource }) => [flavor, resource]),
-  ];
+/** The kinds that `assembleSubject` looks up by name. */
+const LOOKED_UP = new Set([
+  'LocalQueue',
+  'ClusterQueue',
+  'WorkloadPriorityClass',
+  'PriorityClass',
+  'PersistentVolumeClaim',
+]);
+
+/** A queue's figures of use change with every admission, and no verdict reads them. Any other change may matter. */
+function withoutUsage(setting: Setting | undefined): unknown {
+  if (setting?.type !== 'LocalQueue' && setting?.type !== 'ClusterQueue') return setting;
+  const quotas =
+    'quotas' in setting &&
+    setting.quotas.map((quota) => ({ ...quota, reserved: '', used: '', borrowed: '' }));
+  return { ...setting, pending: 0, admitted: 0, quotas };
 }
 
 function keepingEqualRow(judged: Judged, earlier: Judged | undefined): Judged {
@@ -62,6 +73,11 @@ function keepingEqualRow(judged: Judged, earlier: Judged | undefined): Judged {
 export class Store {
   readonly graph = new Graph();
   readonly settings = new Settings();
+  readonly nodes = new NodeLedger();
+  readonly events = new EventLog(
+    (uid) => this.graph.homeOf(uid) !== undefined || this.claimNames.has(uid),
+    (uid) => this.markRowsAbout(uid),
+  );
   readonly observations = new Observations();
   coverage: Coverage = { sees: () => false, withoutKueue: false };
   isOpen = false;
@@ -70,6 +86,12 @@ export class Store {
   private readonly keysByName = new Multimap<string>();
   private readonly dirty = new Set<string>();
   private readonly changedSettings = new Set<string>();
+  /** By UID, which is all that an Event's object is known by. */
+  private readonly claimNames = new Map<string, string>();
+  /** The keys of preempted rows, by the UID of the Workload that preempted them. */
+  private readonly victims = new Multimap<string>();
+  /** By row, the failed Pods that were deleted since it was last judged. */
+  private readonly deletedPods = new Map<string, Pod[]>();
   private readonly deadlines = new Map<string, number>();
   private readonly listeners = new Set<Listener>();
   private readonly flusher = new Throttle(FLUSH_INTERVAL_MS, () => this.flush(ROWS_PER_TURN));
@@ -78,31 +100,46 @@ export class Store {
   constructor(
     readonly now: () => number,
     readonly graceMs = DEFAULT_GRACE_MS,
+    private readonly gates: readonly GateDescription[] = [],
   ) {}
 
   upsert(object: Slim): void {
-    if (isMember(object)) {
+    this.nodes.upsert(object);
+    if (object.type === 'Event') {
+      this.events.set(object);
+    } else if (isMember(object)) {
       if (this.isOpen) this.observations.objectChanged(this.graph.get(object.uid), object, this.now());
       this.graph.set(object);
-    } else if (!isDeepStrictEqual(bearingOnVerdicts(this.settings.set(object)), bearingOnVerdicts(object))) {
-      this.changedSettings.add(object.name);
+      this.markVictimsOf(object);
+    } else {
+      const before = this.settings.set(object);
+      if (before) this.claimNames.delete(before.uid);
+      if (object.type === 'PersistentVolumeClaim') this.claimNames.set(object.uid, object.name);
+      if (LOOKED_UP.has(object.type) && !isDeepStrictEqual(withoutUsage(before), withoutUsage(object)))
+        this.changedSettings.add(object.name);
     }
     this.changed();
   }
 
   remove(object: Slim): void {
-    if (isMember(object)) {
+    this.nodes.remove(object);
+    if (object.type === 'Event') {
+      this.events.delete(object);
+    } else if (isMember(object)) {
+      if (object.type === 'Pod') this.rememberFailure(object);
       this.graph.delete(object.uid);
+      this.markVictimsOf(object);
     } else {
       this.settings.delete(object);
-      this.changedSettings.add(object.name);
+      this.claimNames.delete(object.uid);
+      if (LOOKED_UP.has(object.type)) this.changedSettings.add(object.name);
     }
     this.changed();
   }
 
   /** Drops the objects of a kind, in one namespace or all, that a complete list did not have. */
   retain(kind: string, namespace: string | undefined, uids: ReadonlySet<string>): void {
-    for (const objects of [this.graph.objects(), this.settings.objects()]) {
+    for (const objects of [this.graph.objects(), this.settings.objects(), [...this.events.objects()]]) {
       for (const object of objects) {
         const inScope =
           kindIdOf(object) === kind && (namespace === undefined || object.namespace === namespace);
@@ -113,6 +150,7 @@ export class Store {
 
   setCoverage(coverage: Coverage): void {
     this.coverage = coverage;
+    this.nodes.setUsageKnown(coverage.sees('Pod', ''));
     if (this.isOpen) for (const key of this.graph.rowKeys()) this.dirty.add(key);
     this.changed();
   }
@@ -138,13 +176,14 @@ export class Store {
   flush(maxRows = Infinity): void {
     const changes = this.judgeDirty(maxRows);
     for (const listener of this.listeners) listener(changes);
-    if (this.dirty.size > 0) this.flusher.trigger();
+    if (this.dirty.size > 0 || this.nodes.isBusy) this.flusher.trigger();
   }
 
   passDeadlines(): void {
+    this.nodes.tick();
     const now = this.now();
     for (const [key, deadline] of this.deadlines) if (deadline <= now) this.dirty.add(key);
-    if (this.dirty.size > 0) this.flusher.trigger();
+    if (this.dirty.size > 0 || this.nodes.isBusy) this.flusher.trigger();
   }
 
   get(key: string): Entry | undefined {
@@ -168,8 +207,12 @@ export class Store {
     if (!hidden) return entry;
     let variant = entry.variants?.get(hidden);
     if (!variant) {
-      const onset = (cause: string) => (cause === entry.cause ? entry.since : undefined);
-      variant = judge(restrict(entry.subject, hidden), { now: this.now(), graceMs: this.graceMs, onset });
+      const onset = (cause: string) => entry.onsets?.[cause];
+      variant = judge(
+        restrict(entry.subject, hidden),
+        { now: this.now(), graceMs: this.graceMs, onset },
+        this.gates,
+      );
       (entry.variants ??= new Map()).set(
         hidden,
         keepingEqualRow(variant, entry.earlierVariants?.get(hidden)),
@@ -197,22 +240,34 @@ export class Store {
       this.deadlines.set(key, Math.min(deadline, this.deadlines.get(key) ?? Infinity));
   }
 
+  /** A Pod may fail and be deleted between two verdicts. */
+  private rememberFailure(pod: Pod): void {
+    const key = pod.failure && this.graph.homeOf(pod.uid);
+    if (key) this.deletedPods.set(key, [...(this.deletedPods.get(key) ?? []), pod]);
+  }
+
+  private markRowsAbout(uid: string): void {
+    const key = this.graph.homeOf(uid);
+    const claim = this.claimNames.get(uid);
+    if (key) this.dirty.add(key);
+    if (claim) this.changedSettings.add(claim);
+  }
+
+  private markVictimsOf({ type, uid }: Member): void {
+    if (type === 'Workload') for (const key of this.victims.get(uid)) this.dirty.add(key);
+  }
+
   private markUsersOfChangedSettings(): void {
     if (this.changedSettings.size === 0) return;
-    for (const { key, row, subject } of this.entries.values()) {
-      const used = [
-        row.queue,
-        found(subject.localQueue)?.clusterQueue,
-        (subject.root ?? subject.pods[0])?.priorityClass,
-      ];
-      if (used.some((name) => name && this.changedSettings.has(name))) this.dirty.add(key);
-    }
+    for (const { key, subject } of this.entries.values())
+      if (settingNames(subject).some((name) => name && this.changedSettings.has(name))) this.dirty.add(key);
     this.changedSettings.clear();
   }
 
   private judgeDirty(maxRows: number): EntryChange[] {
     this.markUsersOfChangedSettings();
     for (const key of this.graph.settle()) this.dirty.add(key);
+    for (const uid of this.nodes.takeOutdated(maxRows === Infinity)) this.markRowsAbout(uid);
     const now = this.now();
     const changes: EntryChange[] = [];
     for (const key of this.dirty) {
@@ -226,14 +281,16 @@ export class Store {
   }
 
   private judgeOne(key: string, before: Entry | undefined, now: number): Entry | undefined {
-    const subject = assembleSubject(key, this.graph, this.settings, this.coverage);
+    const deleted = this.deletedPods.get(key);
+    const formerPods = before?.culprit ? [before.culprit, ...(deleted ?? [])] : deleted;
+    const subject = assembleSubject(key, this, formerPods);
+    this.deletedPods.delete(key);
     this.deadlines.delete(key);
     let after: Entry | undefined;
     if (subject) {
-      const onset = (cause: string) =>
-        before?.cause === cause ? before.since : this.isOpen ? now : undefined;
-      const { row, cause, since, deadline } = keepingEqualRow(
-        judge(subject, { now, graceMs: this.graceMs, onset }),
+      const onset = (cause: string) => before?.onsets?.[cause] ?? (this.isOpen ? now : undefined);
+      const { row, cause, since, deadline, onsets, culprit } = keepingEqualRow(
+        judge(subject, { now, graceMs: this.graceMs, onset }, this.gates),
         before,
       );
       after = {
@@ -243,6 +300,8 @@ export class Store {
         cause,
         since,
         deadline,
+        onsets,
+        culprit,
         variants: undefined,
         earlierVariants: before?.variants,
       };
@@ -255,6 +314,9 @@ export class Store {
       if (before) this.keysByName.delete(nameKey(before.row), key);
       if (after) this.keysByName.add(nameKey(after.row), key);
     }
+    const [earlier, preemptor] = [before, after].map((entry) => preemptorUid(entry?.subject.workloads[0]));
+    if (earlier) this.victims.delete(earlier, key);
+    if (preemptor) this.victims.add(preemptor, key);
     if (this.isOpen) this.observations.rowChanged(key, before, after, now);
     return after;
   }

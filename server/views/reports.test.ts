@@ -73,9 +73,11 @@ test('owners: a typo, a blocked CronJob, workers and an old cluster', () => {
 test('overview: idle quota, and one banner for a Kueue that has stopped', () => {
   const { idle, kueueStalled } = reportsOn(recorded()).reports.overview(EVERYTHING);
   expect(idle.map(({ clusterQueue, jobs, resources }) => [clusterQueue, jobs, resources.cpu])).toEqual([
-    ['activeness-main', 3, '2'],
+    ['activeness-main', 2, '2'],
     ['gates-checked', 2, '2'],
     ['gates-main', 1, '2'],
+    ['ownership-fleet', 1, '2'],
+    ['queues-checked', 1, '1'],
   ]);
   expect(kueueStalled).toMatchObject({
     jobs: 4,

@@ -20,6 +20,7 @@ import { isoOrNull } from '@/model/wording';
 import type { Source } from '../source/source';
 import type { Viewer } from '../store/viewer';
 import { FIRST_SAMPLE_INTERVAL_MS, StateHistory } from './history';
+import { nodeContext } from './nodes';
 
 export interface Found extends Judged {
   key: string;
@@ -75,6 +76,7 @@ export class Reports {
     const { store } = this.source;
     return detailOf(job, {
       settings: this.settings(viewer),
+      nodes: nodeContext(store, viewer),
       gates: this.gateConfig,
       controller: this.controller(job.row.namespace),
       observed: this.seesAllOf(job.row.namespace, viewer) ? store.observations.phasesOf(job.key) : [],

@@ -13,7 +13,7 @@ const query = (text) => parseJobsQuery(new URLSearchParams(text));
 function storeWith(objects, now = () => NOW, graceMs = 0) {
   const store = new Store(now, graceMs);
   for (const raw of objects) put(store, raw);
-  store.setCoverage({ sees: (kind) => !kind.startsWith('JobSet'), withoutKueue: false });
+  store.setCoverage({ sees: (kind) => kind !== 'Node' && !kind.startsWith('JobSet'), withoutKueue: false });
   store.open();
   store.close();
   return store;
@@ -173,5 +173,15 @@ test('a user who may not read Workloads gets nothing that came from one', () => 
   };
   const page = new Tables(storeWith(recorded().objects)).page(query(''), viewer);
   expect(page.facets.reason).toEqual({ 'workload-unseen': 13 });
-  expect(JSON.stringify(page)).not.toMatch(/queues-small|in flavor|activeness"\W*\d/);
+  expect(page.facets.namespace).toEqual({ queues: 16 });
+  expect(JSON.stringify(page)).not.toMatch(/queues-small|in flavor/);
+});
+
+test.each([
+  ['failure=exit-code', ['out-of-retries']],
+  ['door=ownership', ['nobody-home', 'over-namespace-quota']],
+  ['wasted=true&idle=false', ['awaiting-worker', 'check-pending']],
+])('the filter %s', (text, names) => {
+  const { rows } = new Tables(storeWith(recorded().objects)).page(query(`${text}&sort=name`), EVERYTHING);
+  expect(rows.map(({ name }) => name)).toEqual(names);
 });

@@ -14,7 +14,7 @@ export async function freshRows(sandbox, graceSeconds) {
   const kueue = `${KUEUE_GROUP}/${sandbox.kueueVersion}`;
   const types = [
     { apiVersion: 'batch/v1', kind: 'Job' },
-    { apiVersion: 'v1', kind: 'Pod' },
+    ...['Pod', 'Node', 'Event'].map((kind) => ({ apiVersion: 'v1', kind })),
     ...['Workload', 'LocalQueue', 'ClusterQueue'].map((kind) => ({ apiVersion: kueue, kind })),
   ];
   const dump = { objects: [], capturedAt: sandbox.client.now(), capturedKinds: [] };

@@ -1,5 +1,5 @@
+import { relatedKinds } from '@/model/join/restrict';
 import { isPodGroup, type Subject } from '@/model/join/subject';
-import { kindIdOf } from '@/model/objects/slim';
 import { kindId, resourcePath, type ResourceType } from '@/model/resources';
 import { metadataOnly } from '../../kube/client';
 import { hasStatus } from '../../kube/kube-error';
@@ -38,7 +38,7 @@ type KindsByNamespace = Map<string, Set<string>>;
 
 export class ClusterInventory implements Inventory {
   private entranceKinds: KindsByNamespace = new Map();
-  private parentKinds: KindsByNamespace = new Map();
+  private otherKinds: KindsByNamespace = new Map();
   private additions = 0;
   private builtAt = -Infinity;
   private queuesScannedAt = -Infinity;
@@ -71,7 +71,7 @@ export class ClusterInventory implements Inventory {
     return new Set([
       ...EVERYDAY_KINDS,
       ...(this.entranceKinds.get(namespace) ?? []),
-      ...(this.parentKinds.get(namespace) ?? []),
+      ...(this.otherKinds.get(namespace) ?? []),
     ]);
   }
 
@@ -80,7 +80,7 @@ export class ClusterInventory implements Inventory {
     if (this.store.isOpen && now - this.builtAt > REBUILD_MS) {
       // Forgets the namespaces that have emptied.
       this.entranceKinds = new Map();
-      this.parentKinds = new Map();
+      this.otherKinds = new Map();
       for (const { subject } of this.store.all()) this.note(subject);
       this.builtAt = now;
       this.queuesScannedAt = -Infinity;
@@ -115,12 +115,15 @@ export class ClusterInventory implements Inventory {
   }
 
   private note(subject: Subject): void {
-    const { namespace, parent } = subject;
+    const { namespace, root, jobs, claims } = subject;
     const kind = isPodGroup(subject) ? 'Pod' : kindId(subject);
     this.add(this.entranceKinds, namespace, kind);
-    // An owner such as a JobSet is also shown on the strength of its Workload.
+    // An owner such as a JobSet is also shown on the strength of its Workload or its Jobs.
     if (kind.includes('.')) this.add(this.entranceKinds, namespace, 'Workload');
-    if (parent) this.add(this.parentKinds, namespace, kindIdOf(parent));
+    if (jobs.length > 0) this.add(this.entranceKinds, namespace, 'Job');
+    if (claims.size > 0) this.add(this.otherKinds, namespace, 'PersistentVolumeClaim');
+    const between = (root?.type === 'Owner' && root.framework?.through) || [];
+    for (const other of [...relatedKinds(subject), ...between]) this.add(this.otherKinds, namespace, other);
   }
 
   private add(to: KindsByNamespace, namespace: string, kind: string): void {

@@ -1,0 +1,102 @@
+import { integer, isRecord, record, records, text, time, word, type Json } from '../objects/fields';
+import { conditionsOf } from '../objects/metadata';
+import type { OwnerStatus } from '../objects/types';
+import {
+  SPEC_SUSPEND,
+  podTemplate,
+  specManagedBy,
+  whereTrue,
+  type Framework,
+  type SpecReading,
+} from './framework';
+
+function readClusterSpec(cluster: unknown): SpecReading {
+  if (!isRecord(cluster)) return { templates: [], gang: false };
+  const groups = records(cluster.workerGroupSpecs).filter(({ suspend }) => suspend !== true);
+  const pods = ({ numOfHosts }: Json, replicas: number) => replicas * (integer(numOfHosts) ?? 1);
+  const least = (group: Json) => integer(group.minReplicas) ?? 0;
+  const wanted = (group: Json) =>
+    Math.min(Math.max(integer(group.replicas) ?? 0, least(group)), integer(group.maxReplicas) ?? Infinity);
+  const needed = cluster.enableInTreeAutoscaling === true ? least : wanted;
+  return {
+    templates: [
+      podTemplate(cluster.headGroupSpec),
+      ...groups.map((group) => podTemplate(group, pods(group, wanted(group)))),
+    ],
+    gang: true,
+    minPods: groups.reduce((sum, group) => sum + pods(group, needed(group)), 1),
+  };
+}
+
+function readJobStatus(status: Json): OwnerStatus {
+  const deployment = text(status.jobDeploymentStatus);
+  const message = text(status.message) ?? '';
+  if (deployment === 'Complete' || deployment === 'Failed' || deployment === 'ValidationFailed') {
+    const succeeded = deployment === 'Complete' && (status.jobStatus ?? 'SUCCEEDED') === 'SUCCEEDED';
+    const reason = word(status.reason) ?? deployment;
+    const fallback = deployment === 'Complete' ? `The Ray job is ${text(status.jobStatus)}` : reason;
+    return {
+      outcome: { succeeded, at: time(status.endTime), reason, message: message || fallback },
+      progress: 'no-pods',
+    };
+  }
+  if (deployment === 'Waiting') {
+    const obstacle = { type: 'paused', message: 'Its cluster waits for a user to submit the job' } as const;
+    return { progress: 'preparing', obstacle };
+  }
+  if (deployment === 'Initializing' || deployment === 'Retrying')
+    return { progress: 'preparing', remark: message || `KubeRay reports ${deployment}` };
+  if (deployment === 'Running' && status.jobStatus === 'PENDING')
+    return { progress: 'preparing', remark: message || 'Ray reports the job as PENDING' };
+  return { progress: deployment === 'Running' ? 'running' : 'no-pods' };
+}
+
+const RAY = {
+  group: 'ray.io',
+  suspend: SPEC_SUSPEND,
+  managedBy: specManagedBy('ray.io/kuberay-operator'),
+  roleLabels: { role: ['ray.io/node-type'], index: [] },
+};
+
+export const RAY_JOB: Framework = {
+  ...RAY,
+  kind: 'RayJob',
+  plural: 'rayjobs',
+  row: 'always',
+  through: ['RayCluster.ray.io', 'Job'],
+  readSpec: (spec) => ({
+    ...readClusterSpec(spec.rayClusterSpec),
+    borrowsPods: !spec.rayClusterSpec && isRecord(spec.clusterSelector),
+  }),
+  readStatus: readJobStatus,
+};
+
+export const RAY_CLUSTER: Framework = {
+  ...RAY,
+  kind: 'RayCluster',
+  plural: 'rayclusters',
+  row: 'queued',
+  through: [],
+  readSpec: readClusterSpec,
+  readStatus(status) {
+    const failure = whereTrue(conditionsOf(status), 'ReplicaFailure');
+    return {
+      progress: status.state === 'ready' ? 'running' : record(status.head).podName ? 'has-pods' : 'no-pods',
+      obstacle: failure && { type: 'refused', message: failure.message, at: failure.at },
+    };
+  },
+};
+
+export const RAY_SERVICE: Framework = {
+  ...RAY,
+  kind: 'RayService',
+  plural: 'rayservices',
+  row: 'queued',
+  suspend: { path: ['spec', 'rayClusterConfig', 'suspend'], stopsPods: true },
+  through: ['RayCluster.ray.io'],
+  readSpec: (spec) => readClusterSpec(spec.rayClusterConfig),
+  readStatus: (status) => ({
+    progress:
+      status.serviceStatus === 'Running' || whereTrue(conditionsOf(status), 'Ready') ? 'running' : 'no-pods',
+  }),
+};

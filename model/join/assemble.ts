@@ -1,0 +1,168 @@
+/** Gathers, from all that the store holds, what one row's verdict rests on. */
+import type { NodeLedger } from '../nodes/ledger';
+import { NO_ITEMS } from '../objects/fields';
+import type { Member, ObjectEvent, PersistentVolumeClaim, Pod, Setting, Workload } from '../objects/types';
+import { isUnfinished, preemptorUid, standing } from '../objects/workload';
+import { JOBS, PODS, kindId } from '../resources';
+import type { EventLog } from './event-log';
+import { groupNameOf, type Graph } from './graph';
+import type { Settings } from './settings';
+import {
+  NO_ENTRIES,
+  byRelevance,
+  found,
+  named,
+  oldestFirst,
+  type Coverage,
+  type Sees,
+  type Subject,
+} from './subject';
+
+export interface Objects {
+  graph: Graph;
+  settings: Settings;
+  events: EventLog;
+  nodes: NodeLedger;
+  coverage: Coverage;
+}
+
+function only<T extends Member['type']>(members: readonly Member[], type: T) {
+  const matching = members.filter((member): member is Extract<Member, { type: T }> => member.type === type);
+  // `slice` drops the spare capacity that `filter` leaves.
+  return matching.length > 0 ? matching.sort(oldestFirst).slice() : NO_ITEMS;
+}
+
+function identify(
+  key: string,
+  root: Subject['root'],
+  pods: readonly Pod[],
+  workload: Workload | undefined,
+  sees: Sees,
+) {
+  if (root) return named(root.type === 'Owner' ? root : root.type === 'Job' ? JOBS : PODS, root);
+  const group = groupNameOf(key);
+  const first = workload ?? pods[0];
+  if (!first) return undefined;
+  if (group) {
+    const ownedByPods = (workload?.ownerKind ?? 'Pod') === 'Pod';
+    if (pods.length > 0 || !ownedByPods || !sees('Pod', first.namespace)) {
+      const created = Math.min(first.created, pods[0]?.created ?? Infinity);
+      return named({ apiVersion: '', kind: 'PodGroup' }, { name: group, uid: first.uid, created });
+    }
+  } else if (workload?.controller && !sees(kindId(workload.controller), workload.namespace)) {
+    if (standing(workload, 'Finished')?.reason === 'OwnerNotFound') return undefined;
+    return named(workload.controller, { ...workload.controller, created: workload.created });
+  }
+  return workload && isUnfinished(workload)
+    ? named({ apiVersion: workload.apiVersion, kind: 'Workload' }, workload)
+    : undefined;
+}
+
+function eventsByObject(objects: Iterable<Member | Setting | 'missing'>, log: EventLog): Subject['events'] {
+  let events: Map<string, readonly ObjectEvent[]> | undefined;
+  for (const object of objects) {
+    if (object === 'missing') continue;
+    const about = log.about(object);
+    if (about.length > 0) (events ??= new Map()).set(object.uid, about);
+  }
+  return events ?? NO_ENTRIES;
+}
+
+function preemptorOf(workload: Workload | undefined, graph: Graph): Subject['preemptor'] {
+  const other = graph.get(preemptorUid(workload) ?? '');
+  if (other?.type !== 'Workload') return undefined;
+  const { kind, name } = other.controller ?? {
+    kind: other.isGroup ? 'PodGroup' : 'Workload',
+    name: other.name,
+  };
+  return { namespace: other.namespace, kind, name };
+}
+
+/** The claims of the Pods that have not started. */
+export const claimNames = (pods: readonly Pod[]) =>
+  pods.flatMap((pod) => (pod.phase === 'Pending' ? pod.volumeClaims : NO_ITEMS));
+
+/** `undefined` if the key stands for no row. */
+export function assembleSubject(
+  key: string,
+  { graph, settings, events, nodes, coverage }: Objects,
+  formerPods: readonly Pod[] = NO_ITEMS,
+): Subject | undefined {
+  const members = graph.membersOf(key);
+  const namespace = members[0]?.namespace ?? '';
+  const { sees } = coverage;
+  const own = members.find((member) => member.uid === key);
+  const root = own?.type === 'Workload' ? undefined : own;
+  const pods = only(members, 'Pod');
+  const workloads = only(members, 'Workload').toSorted(byRelevance);
+  const identity = identify(key, root, pods, workloads[0], sees);
+  if (!identity) return undefined;
+
+  const lookUp = <T extends Setting['type']>(type: T, name?: string, scope = '') =>
+    name
+      ? (settings.get(type, name, scope) ?? (sees(type, scope) ? ('missing' as const) : undefined))
+      : undefined;
+  const submission = root ?? pods[0];
+  const localQueue = lookUp('LocalQueue', workloads[0]?.queue ?? submission?.queue, namespace);
+  const parent = root?.controller && graph.get(root.controller.uid);
+  let claims: Map<string, PersistentVolumeClaim | 'missing'> | undefined;
+  for (const name of claimNames(pods)) {
+    const claim = lookUp('PersistentVolumeClaim', name, namespace);
+    if (claim) (claims ??= new Map()).set(name, claim);
+  }
+  const owner = root?.type === 'Owner' ? root : undefined;
+  return {
+    namespace,
+    apiVersion: identity.apiVersion,
+    kind: identity.kind,
+    name: identity.name,
+    uid: identity.uid,
+    created: identity.created,
+    root,
+    parent: parent?.type === 'Owner' && parent.namespace === namespace ? parent : undefined,
+    owners: only(
+      members.filter((member) => member !== root),
+      'Owner',
+    ),
+    queuedApart: owner ? graph.queuedApartFrom(owner).sort(oldestFirst) : NO_ITEMS,
+    jobs: only(members, 'Job'),
+    pods,
+    // What a Pod shows now is the last word on it, unless its deletion has wiped out the failure.
+    formerPods:
+      formerPods.length > 0
+        ? formerPods.filter(
+            ({ uid }) => !pods.some((pod) => pod.uid === uid && (pod.failure || pod.deleting === undefined)),
+          )
+        : NO_ITEMS,
+    workloads,
+    events: eventsByObject(claims ? [...members, ...claims.values()] : members, events),
+    claims: claims ?? NO_ENTRIES,
+    preemptor: preemptorOf(workloads[0], graph),
+    localQueue,
+    clusterQueue: lookUp('ClusterQueue', found(localQueue)?.clusterQueue),
+    nodes: sees('Node', '') ? nodes.factsFor(pods, workloads[0]) : undefined,
+    priorityClassMissing: lookUp('WorkloadPriorityClass', submission?.priorityClass) === 'missing',
+    missingPodPriorityClass:
+      root?.type === 'Pod'
+        ? undefined
+        : root?.podPriorityClasses.find((name) => lookUp('PriorityClass', name) === 'missing'),
+    podsSeen: sees('Pod', namespace),
+    ownersSeen: owner?.framework?.through.every((kind) => sees(kind, namespace)) ?? false,
+    eventsSeen: sees('Event', namespace),
+    scaleUpsUnknown: coverage.scaleUpsUnknown ?? false,
+    workloadsSeen: sees('Workload', namespace),
+    withoutKueue: coverage.withoutKueue,
+  };
+}
+
+/** The names of the settings that `assembleSubject` looks up. */
+export function settingNames({ root, pods, workloads, localQueue }: Subject): (string | undefined)[] {
+  const submission = root ?? pods[0];
+  return [
+    workloads[0]?.queue ?? submission?.queue,
+    found(localQueue)?.clusterQueue,
+    submission?.priorityClass,
+    ...(root && root.type !== 'Pod' ? root.podPriorityClasses : NO_ITEMS),
+    ...claimNames(pods),
+  ];
+}
