@@ -5,6 +5,8 @@ import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { loadAll } from 'js-yaml';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { FRAMEWORKS } from '@/model/frameworks/frameworks';
+import { KNOWN_KINDS } from '@/model/resources';
 import { version } from '@/package.json';
 import { job, namespace, openCrd, pathOf, pod, queuePair, workloadFor } from '@/sandbox/samples';
 import { startSandbox } from '@/sandbox/sandbox';
@@ -79,6 +81,31 @@ describe.skipIf(noHelm)('rendered', () => {
       'patch workloads',
       'patch workloads/status',
     ]);
+  });
+
+  test('Gatehouse may watch, and the user roles may use, every kind that it knows', async () => {
+    const objects = await render();
+    const role = (suffix) => objects.find(({ metadata }) => metadata.name.endsWith(suffix)).rules;
+    const lacked = (rules, verb, kinds) =>
+      kinds
+        .filter(
+          ({ group, plural }) =>
+            !rules.some(
+              ({ apiGroups, resources, verbs }) =>
+                apiGroups.includes(group) && resources.includes(plural) && verbs.includes(verb),
+            ),
+        )
+        .map(({ group, plural }) => `${verb} ${plural}.${group}`);
+    const { Lease, ...shown } = KNOWN_KINDS;
+    const kinds = [...Object.values(shown), ...FRAMEWORKS];
+    const rows = [shown.Job, shown.Workload, ...FRAMEWORKS.filter(({ row }) => row !== 'never')];
+    expect([
+      ...['list', 'watch'].flatMap((verb) => lacked(rulesOf(objects), verb, [Lease, ...kinds])),
+      ...lacked(rulesOf(objects), 'get', rows),
+      ...['-viewer', '-operator'].flatMap((suffix) => lacked(role(suffix), 'list', kinds)),
+      ...['patch', 'delete'].flatMap((verb) => lacked(role('-operator'), verb, rows)),
+    ]).toEqual([]);
+    expect(lacked(role('-viewer'), 'patch', kinds)).toHaveLength(kinds.length);
   });
 
   test('only impersonateAnyone gives a right to impersonate without names', async () => {

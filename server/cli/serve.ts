@@ -61,7 +61,12 @@ async function openSource(
   const { snapshot = '', namespaces } = options;
   const graceMs = options.grace * 1000;
   if (client) return new LiveSource(client, { namespaces, graceMs, ...live }).start();
-  return dumpSource(await readDump([snapshot]), { name: basename(snapshot), graceMs, namespaces });
+  return dumpSource(await readDump([snapshot]), {
+    name: basename(snapshot),
+    graceMs,
+    namespaces,
+    gates: live.gates,
+  });
 }
 
 function logStatusChanges(source: Source, log: Log): void {
@@ -92,7 +97,7 @@ export async function serve(options: ServeOptions, pages: Pages, tuning: LiveOpt
     options.leaseNamespace ??
     (options.controller ? namespaces?.[0] : undefined) ??
     (client ? await findLeaseNamespace(client) : DEFAULT_LEASE_NAMESPACE);
-  const source = await openSource(options, client, { leaseNamespace, ...tuning });
+  const source = await openSource(options, client, { leaseNamespace, gates: gateConfig, ...tuning });
   const { store, cluster } = source;
   const reports = new Reports(source, gateConfig, leaseNamespace);
   const audit = cluster && new Audit(cluster.client, log);
