@@ -20,6 +20,7 @@ function clusterOf(objects) {
     flavors: all('ResourceFlavor'),
     checks: all('AdmissionCheck'),
     priorityClasses: all('WorkloadPriorityClass'),
+    podPriorityClasses: all('PriorityClass'),
     namespaces: all('Namespace'),
   };
 }

@@ -95,11 +95,13 @@ export interface ResourceFlavor extends Manifest {
 }
 
 export interface AdmissionCheck extends Manifest {
+  spec?: { controllerName?: string };
   status?: { conditions?: Condition[] };
 }
 
 export interface PriorityClass extends Manifest {
   value: number;
+  globalDefault?: boolean;
 }
 
 /** All that the stand-in decides from. Lists are in order of arrival. */
@@ -112,6 +114,7 @@ export interface Cluster {
   flavors: ResourceFlavor[];
   checks: AdmissionCheck[];
   priorityClasses: PriorityClass[];
+  podPriorityClasses: PriorityClass[];
   namespaces: Manifest[];
 }
 

@@ -20,7 +20,7 @@ export interface Owner {
   outcome?: { reason: 'Succeeded' | 'Failed'; message: string };
   start(workload: Workload): Write;
   /** The next write towards having stopped, if one is left. */
-  stop(evicted: boolean): Write | undefined;
+  stop(evicted: boolean, workload?: Workload): Write | undefined;
 }
 
 function admitted(metadata: PodTemplate['metadata'], workload: Workload) {
@@ -51,7 +51,7 @@ function jobOwner(job: Job): Owner {
     : undefined;
   return {
     object: job,
-    podSet: { name: 'main', count, template: { spec: spec.template.spec } },
+    podSet: { name: 'main', count, template: spec.template },
     suspended: spec.suspend === true,
     hasPods: Boolean(status.active),
     podsReady: (status.ready ?? 0) + (status.succeeded ?? 0) >= count,
@@ -62,7 +62,15 @@ function jobOwner(job: Job): Owner {
         suspend: false,
         template: { ...spec.template, metadata: admitted(spec.template.metadata, workload) },
       }),
-    stop: () => (spec.suspend ? forgetStart : update({ suspend: true })),
+    stop(_evicted, workload) {
+      if (!spec.suspend) return update({ suspend: true });
+      const submitted = workload?.spec.podSets?.[0]?.template.metadata;
+      const keepsAdmission = submitted && spec.template.metadata?.annotations?.[WORKLOAD_ANNOTATION];
+      return (
+        forgetStart ??
+        (keepsAdmission ? update({ template: { ...spec.template, metadata: submitted } }) : undefined)
+      );
+    },
   };
 }
 

@@ -8,19 +8,42 @@ import {
   PRIORITY_CLASS_LABEL,
   QUEUE_LABEL,
 } from '@/model/names';
+import { at, text } from '@/model/objects/fields';
 import { condition, conditionOf, isTrue, withConditions } from '../conditions';
 import type { Condition } from '../objects';
 import type { Write } from '../reconciler';
-import { API_VERSION, named, TIME_LIMIT_LABEL, type Cluster, type Workload } from './objects';
+import {
+  API_VERSION,
+  named,
+  TIME_LIMIT_LABEL,
+  type Cluster,
+  type PriorityClass,
+  type Workload,
+} from './objects';
 import type { Owner } from './owners';
 import { finish, holdsQuota, release } from './transitions';
 
 /** Undefined while the owner names a priority class that does not exist. */
-function priorityOf({ object }: Owner, cluster: Cluster): Workload['spec'] | undefined {
+function priorityOf({ object, podSet }: Owner, cluster: Cluster): Workload['spec'] | undefined {
+  const of = (group: string, found: PriorityClass | undefined) =>
+    found && {
+      priority: found.value,
+      priorityClassRef: { group, kind: found.kind, name: found.metadata.name },
+    };
   const name = object.metadata.labels?.[PRIORITY_CLASS_LABEL];
-  if (!name) return {};
-  const found = named(cluster.priorityClasses, name);
-  return found && { priority: found.value, priorityClassRef: { group: KUEUE_GROUP, kind: found.kind, name } };
+  if (name) return of(KUEUE_GROUP, named(cluster.priorityClasses, name));
+  const ofPods = text(at(podSet.template.spec, 'priorityClassName'));
+  const podClass = cluster.podPriorityClasses.find((each) =>
+    ofPods ? each.metadata.name === ofPods : each.globalDefault,
+  );
+  return of('scheduling.k8s.io', podClass) ?? (ofPods ? undefined : {});
+}
+
+/** A Pod PriorityClass is never replaced, and a Workload that holds quota can no longer be given a class. */
+function followsPriorityLabel(workload: Workload, { object }: Owner): boolean {
+  const { priorityClassRef } = workload.spec;
+  if (!object.metadata.labels?.[PRIORITY_CLASS_LABEL]) return false;
+  return priorityClassRef ? priorityClassRef.group === KUEUE_GROUP : !holdsQuota(workload);
 }
 
 function newWorkload(owner: Owner, cluster: Cluster): Workload | undefined {
@@ -63,7 +86,7 @@ export function steerOwner(
     return owner.stop(false) ?? (object && { verb: 'create', object });
   }
   const evicted = isTrue(workload, 'Evicted');
-  if (evicted || !isTrue(workload, 'Admitted')) return owner.stop(evicted);
+  if (evicted || !isTrue(workload, 'Admitted')) return owner.stop(evicted, workload);
   return owner.suspended && !owner.object.metadata.annotations?.[ADMISSION_GATED_BY]
     ? owner.start(workload)
     : undefined;
@@ -78,7 +101,7 @@ function followEdits(workload: Workload, owner: Owner, cluster: Cluster): Worklo
       : undefined;
     return { ...workload, metadata: { ...workload.metadata, annotations: { ...others, ...left } } };
   }
-  const spec = { ...workload.spec, ...priorityOf(owner, cluster) };
+  const spec = { ...workload.spec, ...(followsPriorityLabel(workload, owner) && priorityOf(owner, cluster)) };
   if (!holdsQuota(workload)) {
     if (spec.podSets?.[0]?.count !== owner.podSet.count) spec.podSets = [owner.podSet];
     // Kueue does not carry a new queue to an evicted Workload.

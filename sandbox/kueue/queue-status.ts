@@ -9,7 +9,7 @@ import {
   type LocalQueue,
   type Workload,
 } from './objects';
-import { clusterQueueActive, flavorsOf, localQueueActive, queuesOf } from './queues';
+import { clusterQueueActive, flavorsOf, isStopped, localQueueActive, queuesOf } from './queues';
 import { isQueued } from './scheduler';
 import { holdsQuota } from './transitions';
 
@@ -61,8 +61,10 @@ export function localQueueStatus(queue: LocalQueue, cluster: Cluster, now: numbe
     ({ metadata, spec }) => metadata.namespace === namespace && spec.queueName === name,
   );
   const clusterQueue = named(cluster.clusterQueues, queue.spec.clusterQueue);
+  const counts = figures(clusterQueue, own, false);
   return withConditions(
-    withStatus(queue, figures(clusterQueue, own, false)),
+    // Kueue drops a stopped LocalQueue's Workloads from its line, and so from its count.
+    withStatus(queue, isStopped(queue) ? { ...counts, pendingWorkloads: 0 } : counts),
     now,
     localQueueActive(queue, cluster),
   );

@@ -10,6 +10,7 @@ import { Reconciler, type Running } from '../reconciler';
 import { decide } from './decide';
 import type {
   AdmissionCheck,
+  Cluster,
   ClusterQueue,
   LocalQueue,
   PriorityClass,
@@ -25,9 +26,9 @@ interface Review {
   request: { uid: string; object: Job | Pod; oldObject: Job | Pod | null };
 }
 
-function answer({ request: { uid, object, oldObject } }: Review) {
+function answer({ request: { uid, object, oldObject } }: Review, cluster: Cluster) {
   const refusal = oldObject && refuseEdit(oldObject, object);
-  const patch = Buffer.from(JSON.stringify(oldObject ? [] : keepBack(object))).toString('base64');
+  const patch = Buffer.from(JSON.stringify(oldObject ? [] : keepBack(object, cluster))).toString('base64');
   const verdict = refusal
     ? { allowed: false, status: { code: 403, message: refusal } }
     : { allowed: true, patchType: 'JSONPatch', patch };
@@ -38,8 +39,7 @@ function answer({ request: { uid, object, oldObject } }: Review) {
   });
 }
 
-function reconcile(client: KubeClient, version: KueueVersion, waitForPodsReady: WaitForPodsReady) {
-  const reconciler = new Reconciler(client, version);
+function mirrorCluster(reconciler: Reconciler, version: KueueVersion): () => Cluster {
   const kueue = `${KUEUE_GROUP}/${version}`;
   const jobs = reconciler.mirror<Job>('batch/v1', 'Job');
   const pods = reconciler.mirror<Pod>('v1', 'Pod');
@@ -50,7 +50,8 @@ function reconcile(client: KubeClient, version: KueueVersion, waitForPodsReady: 
   const flavors = reconciler.mirror<ResourceFlavor>(kueue, 'ResourceFlavor');
   const checks = reconciler.mirror<AdmissionCheck>(kueue, 'AdmissionCheck');
   const priorityClasses = reconciler.mirror<PriorityClass>(kueue, 'WorkloadPriorityClass');
-  const cluster = () => ({
+  const podPriorityClasses = reconciler.mirror<PriorityClass>('scheduling.k8s.io/v1', 'PriorityClass');
+  return () => ({
     jobs: jobs(),
     pods: pods(),
     namespaces: namespaces(),
@@ -60,8 +61,8 @@ function reconcile(client: KubeClient, version: KueueVersion, waitForPodsReady: 
     flavors: flavors(),
     checks: checks(),
     priorityClasses: priorityClasses(),
+    podPriorityClasses: podPriorityClasses(),
   });
-  return reconciler.run((now) => decide({ cluster: cluster(), waitForPodsReady, now }));
 }
 
 /** The Kueue stand-in: its webhook and its control loop. */
@@ -71,28 +72,27 @@ export async function startKueueStandIn(
   version: KueueVersion,
   waitForPodsReady: WaitForPodsReady,
 ): Promise<Running> {
+  const reconciler = new Reconciler(client, version);
+  const cluster = mirrorCluster(reconciler, version);
+  const loop = await reconciler.run((now) => decide({ cluster: cluster(), waitForPodsReady, now }));
   const server = createServer({ cert, key }, (request, response) => {
     json(request)
-      .then((review) => response.setHeader('content-type', 'application/json').end(answer(review as Review)))
+      .then((review) =>
+        response.setHeader('content-type', 'application/json').end(answer(review as Review, cluster())),
+      )
       .catch(() => response.destroy());
   });
   const origin = `https://${LOOPBACK}:${await listen(server)}`;
+  const stop = () => loop.stop().then(() => close(server));
   try {
     await registerHooks(client, 'Mutating', { origin, caBundle }, [
-      {
-        path: '/job',
-        apiVersion: 'batch/v1',
-        resources: ['jobs'],
-        operations: ['CREATE', 'UPDATE'],
-        queuedOnly: true,
-      },
+      { path: '/job', apiVersion: 'batch/v1', resources: ['jobs'], operations: ['CREATE', 'UPDATE'] },
       { path: '/pod', apiVersion: 'v1', resources: ['pods'], operations: ['CREATE'], queuedOnly: true },
     ]);
     await until("the Kueue stand-in's webhook", () => jobsAreSuspendedOnCreation(client));
-    const loop = await reconcile(client, version, waitForPodsReady);
-    return { stop: () => loop.stop().then(() => close(server)) };
+    return { stop };
   } catch (error) {
-    await close(server);
+    await stop();
     throw error;
   }
 }
