@@ -1,4 +1,5 @@
 import { job, pathOf, priorityClass, queuePair } from '@/sandbox/samples';
+import { grant, READ_EVERYTHING } from '@/test/support/cluster';
 import { expect, expectAccessible, test } from './fixtures';
 import { jobsPage } from './jobs-page';
 
@@ -26,9 +27,10 @@ test('a job that never fits moves to the queue that would fit it', async ({
 test('a waiting job shows its place and who has the quota, and takes a priority', async ({
   page,
   sandbox,
-  gatehouse,
+  serve,
   ns,
 }) => {
+  const gatehouse = await serve('--kubeconfig', sandbox.kubeconfig, '--grace', '1');
   const { sheet, answer, dialog, row, confirm, chooseAction } = jobsPage(page);
   await sandbox.create(priorityClass(`${ns}-urgent`, 900), queuePair(ns, 'main', { cpu: 1 }));
   await sandbox.create(job(ns, 'first', { queue: 'main', gates: ['example.com/slow'] }));
@@ -53,9 +55,100 @@ test('a waiting job shows its place and who has the quota, and takes a priority'
 
   await page.getByRole('button', { name: /^Idle quota/ }).click();
   await page.getByRole('dialog', { name: 'Idle quota' }).getByTitle(`${ns}-main`).click();
-  await expect(page).toHaveURL(/idle=true/);
+  await expect(page).toHaveURL(/wasted=true/);
   await expect(row('second')).toHaveCount(0);
   await expect(row('first')).toBeVisible();
+});
+
+test('a hold on a job that has started since its preview is previewed again', async ({
+  page,
+  sandbox,
+  gatehouse,
+  ns,
+}) => {
+  const { answer, dialog, confirm } = jobsPage(page);
+  const [, , queue] = await sandbox.create(queuePair(ns, 'main'));
+  const setPolicy = (stopPolicy) => sandbox.client.patch(pathOf(queue), 'merge', { spec: { stopPolicy } });
+  await setPolicy('Hold');
+  await expect
+    .poll(async () => (await sandbox.client.get(pathOf(queue))).status?.conditions[0].reason)
+    .toBe('Stopped');
+  const [train] = await sandbox.create(job(ns, 'train', { queue: 'main', parallelism: 4 }));
+  await page.goto(`${gatehouse.url}/?job=${ns}/Job/train`);
+  await expect(answer).toContainText('Queue stopped');
+  await answer.getByRole('button', { name: 'Hold job' }).click();
+  await expect(dialog).toContainText('No Pod runs now');
+  await page.goBack();
+  await expect(dialog).toHaveCount(0);
+  await answer.getByRole('button', { name: 'Hold job' }).click();
+  await expect(dialog).toContainText('No Pod runs now');
+
+  await setPolicy('None');
+  await expect.poll(async () => (await sandbox.client.get(pathOf(train))).status.ready).toBe(4);
+  await dialog.getByRole('button', { name: 'Hold job' }).click();
+  await expect(dialog).toContainText('Its running Pods went from 0 to 4');
+  await expect(dialog).toContainText('Stops 4 running Pods');
+  expect((await sandbox.client.get(pathOf(train))).metadata.labels).not.toHaveProperty([
+    'kueue.x-k8s.io/active',
+  ]);
+  await expectAccessible(page);
+  await confirm('Hold job', `Hold ${ns}/train`);
+});
+
+test('buttons follow a right that is granted and withdrawn', async ({ page, sandbox, serve, ns }) => {
+  const { answer } = jobsPage(page);
+  const user = `system:serviceaccount:${ns}:viewer`;
+  await sandbox.create(
+    { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { namespace: ns, name: 'viewer' } },
+    grant(user, [READ_EVERYTHING], `${ns}-read`),
+    queuePair(ns, 'main'),
+    job(ns, 'gated', { gates: ['example.com/slow'] }),
+    job(ns, 'silent', { managedBy: 'kubernetes.io/job-controler' }),
+  );
+  const { status } = await sandbox.client.create(`/api/v1/namespaces/${ns}/serviceaccounts/viewer/token`, {
+    spec: {},
+  });
+  const { url } = await serve(
+    '--kubeconfig',
+    sandbox.kubeconfigFor(status),
+    '--namespaces',
+    ns,
+    '--grace',
+    '1',
+  );
+  const BUTTONS = {
+    gates: /^Release all/,
+    owners: /^Recreate the jobs/,
+    queues: new RegExp(`^Stop ${ns}/main`),
+    '?by=cause': /^Release gate/,
+  };
+  const expectButtons = async (count) => {
+    for (const [path, name] of Object.entries(BUTTONS)) {
+      const asked = page.waitForResponse('**/actions/allowed');
+      await page.goto(`${url}/${path}`);
+      await asked;
+      await expect(page.getByRole('row').nth(1)).toBeVisible();
+      await expect(page.getByRole('button', { name })).toHaveCount(count);
+    }
+    await page.goto(`${url}/?job=${ns}/Job/gated`);
+    await page.getByRole('checkbox', { name: 'Select all matching jobs' }).check();
+  };
+  const holdButtons = [
+    answer.getByRole('button', { name: 'Hold job' }),
+    page.getByRole('region', { name: 'Selection' }).getByRole('button', { name: 'Hold' }),
+  ];
+
+  await expectButtons(0);
+  await expect(holdButtons[0]).toBeDisabled();
+  await expect(holdButtons[1]).toHaveCount(0);
+  const [, binding] = await sandbox.create(
+    grant(user, [{ ...READ_EVERYTHING, verbs: ['*'] }], `${ns}-write`),
+  );
+  for (const button of holdButtons) await expect(button).toBeEnabled();
+  await expectButtons(1);
+  await sandbox.client.request('DELETE', pathOf(binding));
+  await expect(holdButtons[0]).toBeDisabled();
+  await expect(holdButtons[1]).toHaveCount(0);
 });
 
 test('one Pod is released, and the other keeps its gate', async ({ page, sandbox, gatehouse, ns }) => {
@@ -92,7 +185,7 @@ test('a Job is recreated under another controller, then deleted by typing its na
   gatehouse,
   ns,
 }) => {
-  const { table, dialog, sheet, answer, confirm, chooseAction } = jobsPage(page);
+  const { dialog, sheet, answer, confirm, chooseAction } = jobsPage(page);
   await sandbox.create(job(ns, 'lost', { managedBy: 'example.com/nobody' }));
   await page.goto(`${gatehouse.url}/?namespace=${ns}&job=${ns}/Job/lost`);
   await chooseAction('Recreate');
@@ -100,8 +193,8 @@ test('a Job is recreated under another controller, then deleted by typing its na
   await confirm('Recreate job', `Recreate ${ns}/lost`);
   await expect(sheet).toContainText('There is no such job');
 
-  const copy = table.getByRole('row').filter({ hasText: 'Running' }).getByRole('link');
-  const name = await copy.getAttribute('aria-label');
+  const copy = page.getByRole('region', { name: /Notifications/ }).getByRole('link');
+  const name = (await copy.textContent()).split('/')[1];
   await copy.click();
   await expect(answer).toContainText('Running');
   await chooseAction('Delete');

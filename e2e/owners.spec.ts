@@ -1,5 +1,5 @@
 import { IGNORED_MANAGED_BY_LABEL } from '@/model/names';
-import { job } from '@/sandbox/samples';
+import { job, queuePair } from '@/sandbox/samples';
 import { expect, expectAccessible, test } from './fixtures';
 import { jobsPage } from './jobs-page';
 
@@ -70,4 +70,27 @@ test('a warning leads to its job, and read-only has no buttons', async ({ page, 
   await expectAccessible(page);
   await page.getByRole('row').filter({ hasText: 'Ignored label.' }).getByRole('link').click();
   await expect(jobsPage(page).sheet.getByRole('heading', { name: 'labelled' })).toBeVisible();
+});
+
+test('a mistyped Job is recreated while it waits in a queue, whatever its owner is called', async ({
+  page,
+  sandbox,
+  serve,
+  ns,
+}) => {
+  const typo = 'kubernetes.io/job,controller';
+  await sandbox.create(
+    queuePair(ns, 'main', { cpu: 1 }),
+    ['a', 'b'].map((name) => job(ns, name, { queue: 'main', cpu: 2, managedBy: typo })),
+  );
+  const { url } = await serve('--kubeconfig', sandbox.kubeconfig, '--namespaces', ns);
+  const { dialog } = jobsPage(page);
+  await page.goto(`${url}/owners`);
+  await expect(lineOf(page, typo).getByRole('link', { name: '2 stuck' })).toBeVisible();
+  await page.getByRole('button', { name: 'Recreate with that value' }).click();
+  await dialog.getByRole('button', { name: 'Recreate 2 jobs' }).click();
+  await expect(dialog).toContainText('2 of 2 done.');
+  const opened = page.waitForEvent('popup');
+  await dialog.getByRole('link', { name: /Open its copy, a-/ }).click();
+  await expect(jobsPage(await opened).answer).toContainText('Never fits');
 });

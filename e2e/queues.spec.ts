@@ -70,7 +70,7 @@ test('a queue fills live, is drained after a preview, and is resumed', async ({
   await expect(dialog.getByRole('listitem')).toHaveCount(2);
   await expect(dialog).toContainText('evicts 2 jobs');
   expect(await policy()).not.toBe('HoldAndDrain');
-  await confirm('Stop queue', `Stop queue ${name}`);
+  await confirm('Drain queue', `Drain queue ${name}`);
   expect(await policy()).toBe('HoldAndDrain');
   await expect(line(name)).toContainText('Stopped');
   await expect(line(name)).toContainText('0 / 4');
@@ -86,9 +86,10 @@ test('a queue fills live, is drained after a preview, and is resumed', async ({
 test('borrowing, idle quota and a missing flavor each show their figures', async ({
   page,
   sandbox,
-  gatehouse,
+  serve,
   ns,
 }) => {
+  const gatehouse = await serve('--kubeconfig', sandbox.kubeconfig, '--grace', '1');
   const { line } = queuesPage(page);
   await sandbox.create(
     queuePair(ns, 'main', { cpu: 2, memory: '8Gi', cohortName: ns }),

@@ -1,7 +1,5 @@
-import { execFile } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { job, namespace, pathOf, pod, priorityClass, queuePair } from '@/sandbox/samples';
 import { startSandbox } from '@/sandbox/sandbox';
@@ -12,9 +10,7 @@ const NS = 'team';
 const [GATE, OTHER] = ['example.com/data', 'example.com/licence'];
 let sandbox;
 let gatehouse;
-const { create, read, exists, remove, patch, list, podsOf, workloadOf, eventsOn, shell } = asOperator(
-  () => sandbox,
-);
+const { create, read, exists, remove, podsOf, workloadOf } = asOperator(() => sandbox);
 
 beforeAll(async () => {
   sandbox = await startSandbox({
@@ -203,11 +199,14 @@ describe("an operator's overrides", () => {
     await gatehouse.act('hold', stopped);
     expect((await gatehouse.act('deactivate', stopped)).outcome).toBe('applied');
     await gatehouse.expectRow(stopped, { reason: 'deactivated-manually' });
+    expect(await gatehouse.act('resume', stopped)).toMatchObject({
+      outcome: 'applied',
+      message: expect.stringContaining('stays stopped'),
+    });
     expect([
+      (await workloadOf(stopped)).spec.active,
       (await gatehouse.act('resume', stopped)).outcome,
-      (await gatehouse.act('reactivate', stopped)).outcome,
-    ]).toEqual(['refused', 'refused']);
-    await patch(stopped, { metadata: { labels: { 'kueue.x-k8s.io/active': null } } });
+    ]).toEqual([false, 'refused']);
     expect((await gatehouse.act('reactivate', stopped)).outcome).toBe('applied');
     await gatehouse.expectRow(stopped, { state: 'running' });
   });
@@ -258,38 +257,7 @@ describe("an operator's overrides", () => {
   });
 });
 
-describe('recreate and delete', () => {
-  const managedBy = 'kubernetes.io/job-controller';
-  const copiesOf = async (name) =>
-    (await list('batch/v1', 'Job', NS)).filter(({ metadata }) => metadata.name.startsWith(`${name}-`));
-
-  test('a silent Job is replaced by one copy that runs', async () => {
-    const typo = await shown(job(NS, 'typo', { managedBy: 'example.com/nobody', labels: { team: 'a' } }), {
-      reason: 'owner-silent',
-    });
-    const preview = await gatehouse.act('recreate', typo, { managedBy, dryRun: true });
-    expect([preview.outcome, preview.changes.map(({ verb }) => verb)]).toEqual([
-      'previewed',
-      ['create', 'delete', 'patch'],
-    ]);
-    expect([await exists(typo), await copiesOf('typo')]).toEqual([true, []]);
-    expect((await gatehouse.act('recreate', typo, { managedBy })).outcome).toBe('applied');
-    expect((await gatehouse.act('recreate', typo, { managedBy })).outcome).toBe('unchanged');
-    const [copy, ...others] = await copiesOf('typo');
-    expect([await exists(typo), others, copy.metadata.labels.team]).toEqual([false, [], 'a']);
-    await gatehouse.expectRow(copy, { state: 'running', owner: managedBy });
-    expect((await eventsOn(copy)).map(({ reason }) => reason)).toContain('Recreate');
-  });
-
-  test('a queued Job gets its queue back, and waits for Kueue', async () => {
-    const queued = await shown(
-      job(NS, 'requeued', { queue: 'tiny', cpu: 2, managedBy: 'example.com/nobody' }),
-      { queue: 'tiny', activeness: 'pending' },
-    );
-    expect((await gatehouse.act('recreate', queued, { managedBy })).outcome).toBe('applied');
-    await gatehouse.expectRow((await copiesOf('requeued'))[0], { reason: 'never-fits', queue: 'tiny' });
-  });
-
+describe('delete', () => {
   test('delete takes the Pods along, and its dry run deletes nothing', async () => {
     const doomed = await shown(job(NS, 'doomed'), { state: 'running' });
     expect((await gatehouse.act('delete', doomed, { dryRun: true })).outcome).toBe('previewed');
@@ -319,28 +287,6 @@ test("a Job's logs and manifests come from the API server", async () => {
     },
     { kind: 'Workload' },
   ]);
-});
-
-const hasKubectl = await promisify(execFile)('sh', ['-c', 'command -v kubectl']).then(
-  () => true,
-  () => false,
-);
-
-test.runIf(hasKubectl || process.env.CI)('the kubectl equivalents do the same', async () => {
-  const byHand = await shown(job(NS, 'by-hand', { queue: 'main', gates: [GATE] }), {
-    reason: 'scheduling-gated',
-  });
-  const runPreview = async (action, more) => {
-    for (const { kubectl } of (await gatehouse.act(action, byHand, { ...more, dryRun: true })).changes)
-      await shell(kubectl);
-  };
-  await runPreview('release-gate', { gate: GATE });
-  await gatehouse.expectRow(byHand, { state: 'running' });
-  await expect.poll(async () => conditionOf(await workloadOf(byHand), 'PodsReady')?.status).toBe('True');
-  await runPreview('hold');
-  await gatehouse.expectRow(byHand, { reason: 'held-by-label' });
-  await runPreview('delete');
-  expect(await exists(byHand)).toBe(false);
 });
 
 test('read-only refuses every write', async () => {

@@ -135,6 +135,20 @@ const CASES = {
     answer: { clusterQueues: [], flavors: [], localQueues: [{ name: 'main' }], idle: [] },
   },
   '/queues/{clusterQueue}': { path: () => '/queues/common', answer: { waitingTotal: 1, runningTotal: 1 } },
+  '/actions/allowed': { path: () => '/actions/allowed', namesNobody: true, answer: { hold: ['own'] } },
+  '/actions/effects': {
+    path: () => '/actions/effects',
+    namesNobody: true,
+    // Another tenant's job, which is there, counts as gone like one that is not.
+    body: () => ({ action: 'delete', targets: [targetOf(own.gated), targetOf(others.running)] }),
+    answer: { effects: [{ stage: 'not-written' }, { stage: 'shown' }] },
+  },
+  '/actions/choices': {
+    path: () => '/actions/choices',
+    namesNobody: true,
+    body: () => ({ action: 'release-gate', targets: [own.gated, ...Object.values(others)].map(targetOf) }),
+    answer: { choices: [{ value: 'example.com/shared' }] },
+  },
   '/actions': {
     path: () => '/actions',
     namesNobody: true,
@@ -149,7 +163,12 @@ const CASES = {
 };
 
 async function call(who, path, body) {
-  const response = await (body ? who.post(body()) : who.send(`/api/v1${path}`));
+  const post = body && {
+    method: 'POST',
+    headers: { 'Content-Type': 'application/json' },
+    body: JSON.stringify(body()),
+  };
+  const response = await who.send(`/api/v1${path}`, post);
   const text = await response.text();
   const isJson = response.headers.get('content-type').includes('json');
   return { status: response.status, text, json: isJson ? JSON.parse(text) : {} };

@@ -1,22 +1,25 @@
 import { useQuery } from '@tanstack/react-query';
 import { useId, useState } from 'react';
-import { ACTION_INFO, type ActionResult, type ActionSpec, type Target } from '@/model/api/actions';
+import type { ActionOptions, ActionResult, ActionSpec, Target } from '@/model/api/actions';
 import type { TargetList } from '@/model/api/jobs';
 import { filterParams } from '@/model/api/query';
 import { getJson } from '../live/api';
 import { useStreamClient } from '../live/live-provider';
 import { Dialog, DialogBody } from '../ui/dialog';
 import { Notice } from '../ui/notice';
-import type { ActionRun } from './action-run';
+import { useHistoryEntry } from '../ui/use-history-entry';
+import { type ActionRun, type Entry, needsPreview } from './action-run';
 import { ConfirmStep } from './confirm-step';
-import { commandOf, type FlowRequest, type Scope, subjectOf } from './flow-request';
+import { commandOf, type FlowRequest, labelOf, subjectOf } from './flow-request';
 import { RunStep } from './run-step';
 import { startRun } from './start-run';
 
-async function targetsOf(scope: Scope, signal: AbortSignal): Promise<Target[]> {
-  if ('targets' in scope) return scope.targets;
-  const except = new Set(scope.except);
-  const { targets } = await getJson<TargetList>(`/targets?${filterParams(scope.filter).toString()}`, signal);
+async function targetsOf(request: FlowRequest, signal: AbortSignal): Promise<Target[]> {
+  if ('targets' in request) return request.targets;
+  const except = new Set(request.except);
+  const query = filterParams(request.filter);
+  query.set('for', request.action);
+  const { targets } = await getJson<TargetList>(`/targets?${query.toString()}`, signal);
   return targets.filter(({ uid }) => !except.has(uid));
 }
 
@@ -25,37 +28,62 @@ const isFilled = (targets: Target[]): targets is [Target, ...Target[]] => target
 export default function ActionDialog({ request, onClose }: { request: FlowRequest; onClose: () => void }) {
   const { action } = request;
   const stream = useStreamClient();
+  const [options, setOptions] = useState<ActionOptions>(request);
+  const [comment, setComment] = useState('');
   const [run, setRun] = useState<ActionRun>();
-  const { data: targets, error } = useQuery({
+  /** The targets whose consequence changed after it was confirmed. The dialog then starts over with them. */
+  const [changed, setChanged] = useState<readonly Entry[]>();
+  const { data: chosen, error } = useQuery({
     queryKey: ['targets', useId()],
     queryFn: ({ signal }) => targetsOf(request, signal),
     initialData: 'targets' in request ? request.targets : undefined,
     staleTime: Infinity,
     gcTime: 0,
   });
+  // A Pod that the user picked stays picked. The Pods that a preview found are looked for anew.
+  const picked = new Map(chosen?.map(({ uid, pods }) => [uid, pods]));
+  const targets = changed?.map(({ target }) => ({ ...target, pods: picked.get(target.uid) })) ?? chosen;
 
-  function confirm(spec: ActionSpec, previews: ActionResult[], comment: string) {
+  function previewAgain(entries: readonly Entry[]) {
+    setChanged(entries);
+    setRun(undefined);
+  }
+
+  function confirm(spec: ActionSpec, previews: ActionResult[]) {
     const started = startRun(stream, spec, previews, comment);
     const unsubscribe = started.subscribe(() => {
-      if (!started.state.entries.some(({ standing }) => standing === 'applied')) return;
+      const { entries } = started.state;
+      if (entries.every(needsPreview)) previewAgain(entries);
+      else if (entries.some(({ standing }) => standing === 'applied' || standing === 'done')) {
+        request.onApplied?.();
+        // For one target, the toast tells the rest.
+        if (targets?.length === 1) onClose();
+      } else return;
       unsubscribe();
-      request.onApplied?.();
-      // For one target, the toast tells the rest.
-      if (targets?.length === 1) onClose();
     });
     setRun(started);
   }
 
+  useHistoryEntry(() => {
+    run?.cancel();
+    onClose();
+  });
   // While it applies, closing only cancels, so that the results are still seen.
   const close = () => (run?.state.phase === 'applying' ? run.cancel() : onClose());
-  const title = targets?.length ? commandOf(action, subjectOf(action, targets)) : ACTION_INFO[action].label;
+  const spec = { ...options, action };
+  const title = targets?.length ? commandOf(spec, subjectOf(action, targets)) : labelOf(spec);
 
   return (
-    <Dialog wide title={title} onClose={close}>
+    <Dialog wide title={title} onClose={close} isUnderWay={run !== undefined || changed !== undefined}>
       {run ? (
-        <RunStep run={run} onClose={onClose} />
+        <RunStep run={run} onPreviewAgain={previewAgain} onClose={onClose} />
       ) : targets && isFilled(targets) ? (
-        <ConfirmStep request={request} targets={targets} onConfirm={confirm} onClose={onClose} />
+        <ConfirmStep
+          {...{ request, targets, changed, options, comment, onClose }}
+          onOptions={setOptions}
+          onComment={setComment}
+          onConfirm={confirm}
+        />
       ) : (
         <DialogBody>
           {error ? (

@@ -1,8 +1,9 @@
 'use client';
 
-import { createContext, type ReactNode, Suspense, use, useMemo, useState } from 'react';
+import { createContext, type ReactNode, Suspense, use, useEffect, useMemo, useState } from 'react';
 import { lazyPart } from '../ui/lazy-part';
 import type { FlowRequest } from './flow-request';
+import { tellOfInterruption } from './interrupted-run';
 
 const ActionDialog = lazyPart(() => import('./action-dialog'));
 
@@ -16,6 +17,11 @@ const FlowContext = createContext<ActionFlow | null>(null);
 export function ActionFlowProvider({ children }: { children: ReactNode }) {
   const [request, setRequest] = useState<FlowRequest | null>(null);
   const flow = useMemo(() => ({ start: setRequest }), []);
+  useEffect(() => {
+    // After this render, when the toaster listens.
+    const timer = setTimeout(() => tellOfInterruption((spec, targets) => setRequest({ ...spec, targets })));
+    return () => clearTimeout(timer);
+  }, []);
   return (
     <FlowContext value={flow}>
       {children}

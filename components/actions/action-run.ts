@@ -1,23 +1,29 @@
 /**
  * Applies a previewed action, and follows it until the cluster shows it. It outlives its dialog.
- * Only the previewed UIDs are ever sent. Cancelling lets the batch in flight finish, so no result is lost.
+ * Cancelling closes the request. What that, or a lost connection, leaves unanswered is then looked up in the cluster.
  */
-import type { ActionOutcome, ActionResult, Target } from '@/model/api/actions';
+import { asTarget } from '@/model/actions/target';
+import type { ActionOutcome, ActionProgress, ActionResult, Effect, Target } from '@/model/api/actions';
 import { firstLine } from '@/model/errors';
-import { batchesOf, pinned } from './batches';
+import { count } from '@/model/wording';
 
-const APPLY_BATCH = 50;
-const CHECK_BATCH = 2;
 export const EFFECT_TIMEOUT_MS = 45_000;
+/** How long a write that was under way when the request ended may take to show. */
+const SETTLE_MS = 3000;
 
-/** `applied` means that the API server took it; `done`, that the watch shows it; `unseen`, that it has not. */
-export type Standing = ActionOutcome | 'queued' | 'cancelled' | 'done' | 'unseen';
+/**
+ * `applied` means that the API server took it; `done`, that the watch shows it; `unseen`, that it has not.
+ * `unanswered` is still being looked up; `partial` was cut off between two of its Pods.
+ */
+export type Standing = ActionOutcome | 'queued' | 'unanswered' | 'cancelled' | 'partial' | 'done' | 'unseen';
 
 export interface Entry {
   /** As previewed. */
   target: Target;
   standing: Standing;
   result: ActionResult;
+  /** The server has said that it was about to write. */
+  begun?: boolean;
 }
 
 export interface RunState {
@@ -26,28 +32,50 @@ export interface RunState {
 }
 
 export interface RunPorts {
-  send: (targets: Target[]) => Promise<ActionResult[]>;
-  showsEffect: (target: Target) => Promise<boolean>;
+  send: (
+    targets: Target[],
+    signal: AbortSignal,
+    onProgress: (lines: ActionProgress[]) => void,
+  ) => Promise<void>;
+  effects: (targets: Target[]) => Promise<Effect[]>;
+  /** True for an error after which the request is known to have changed nothing, and would not if repeated. */
+  isRefusal: (error: unknown) => boolean;
   /** Settles when it is worth looking again. */
   nextChange: () => Promise<void>;
   now: () => number;
 }
 
-export const canRetry = ({ standing }: Entry) =>
-  ['failed', 'conflict', 'forbidden', 'cancelled'].includes(standing);
+export const canRepeat = ({ result }: Entry) => result.retry === 'repeat';
+
+export const needsPreview = ({ result }: Entry) => result.retry === 'preview';
 
 export const entryOf = (result: ActionResult): Entry => ({
-  target: pinned(result),
+  target: asTarget(result),
   standing: result.outcome,
   result,
 });
+
+const ended = ({ target }: Entry, standing: Standing, message: string, retry?: 'repeat'): Partial<Entry> => ({
+  standing,
+  result: { ...target, outcome: 'failed', message, changes: [], retry },
+});
+
+/** What to say of a target that got no answer and shows no effect. `problem` is absent if the user cancelled. */
+function notApplied(entry: Entry, effect: Effect | undefined, problem: string | undefined): Partial<Entry> {
+  const pods = entry.target.pods?.length ?? 0;
+  const released = pods - (effect?.podsLeft ?? pods);
+  if (released > 0)
+    return ended(entry, 'partial', `${released} of ${count(pods, 'Pod')} went through.`, 'repeat');
+  if (!problem && effect && !entry.begun) return ended(entry, 'cancelled', 'Nothing was written.', 'repeat');
+  const doubt = effect ? 'The cluster does not show it so far' : 'It may or may not have been applied';
+  return ended(entry, 'failed', `${problem ?? 'No answer had come.'} ${doubt}; retrying is safe.`, 'repeat');
+}
 
 export class ActionRun {
   state: RunState;
   readonly #ports: RunPorts;
   readonly #listeners = new Set<() => void>();
-  #cancelled = false;
-  #round = 0;
+  #request = new AbortController();
 
   constructor(previews: readonly ActionResult[], ports: RunPorts) {
     this.#ports = ports;
@@ -59,59 +87,69 @@ export class ActionRun {
     return () => void this.#listeners.delete(listener);
   };
 
-  cancel = () => void (this.#cancelled = true);
+  cancel = () => this.#request.abort();
 
   start = () => this.#run(({ standing }) => standing === 'previewed');
 
-  retry = () => this.#run(canRetry);
+  retry = () => this.#run(canRepeat);
 
   async #run(isDue: (entry: Entry) => boolean) {
-    const round = ++this.#round;
-    this.#cancelled = false;
-    this.#update('applying', (entry) => isDue(entry) && { standing: 'queued' });
-    for (const batch of batchesOf(this.#targets('queued'), APPLY_BATCH)) {
-      if (this.#cancelled) break;
-      const results = await this.#apply(batch);
-      this.#update('applying', ({ target }) => {
-        const result = results[batch.indexOf(target)];
-        return result && { standing: result.outcome, result };
-      });
-    }
-    this.#update('watching', ({ standing }) => standing === 'queued' && { standing: 'cancelled' });
-    await this.#watch(() => round === this.#round);
-  }
-
-  async #apply(batch: Target[]): Promise<ActionResult[]> {
+    const request = (this.#request = new AbortController());
+    const due = this.state.entries.filter(isDue).map(({ target }) => target);
+    this.#update(
+      'applying',
+      (entry) =>
+        isDue(entry) && { standing: 'queued', begun: false, result: { ...entry.result, retry: undefined } },
+    );
+    let problem: string | undefined = 'The answer broke off.';
     try {
-      return await this.#ports.send(batch);
+      await this.#ports.send(due, request.signal, (lines) => this.#note(due, lines));
     } catch (error) {
-      const message = `${firstLine(error)} It may or may not have been applied; retrying is safe.`;
-      return batch.map((target) => ({ ...target, outcome: 'failed', message, changes: [] }));
+      problem = request.signal.aborted ? undefined : firstLine(error);
+      if (this.#ports.isRefusal(error))
+        this.#update(
+          'applying',
+          (entry) => entry.standing === 'queued' && ended(entry, 'refused', firstLine(error)),
+        );
     }
+    this.#update('watching', ({ standing }) => standing === 'queued' && { standing: 'unanswered' });
+    await this.#watch(problem, () => request === this.#request);
   }
 
-  async #watch(isCurrent: () => boolean) {
-    const { showsEffect, nextChange, now } = this.#ports;
-    const deadline = now() + EFFECT_TIMEOUT_MS;
-    for (;;) {
-      const isLastLook = now() >= deadline;
-      const shown = new Set<Target>();
-      for (const batch of batchesOf(this.#targets('applied'), CHECK_BATCH)) {
-        // A look that fails has seen nothing, and the next may do better.
-        const looks = await Promise.all(batch.map((target) => showsEffect(target).catch(() => false)));
-        if (!isCurrent()) return;
-        batch.forEach((target, index) => looks[index] && shown.add(target));
-      }
-      this.#update('watching', ({ target }) => shown.has(target) && { standing: 'done' });
-      if (isLastLook || this.#targets('applied').length === 0) break;
-      await nextChange();
+  #note(sent: readonly Target[], lines: readonly ActionProgress[]) {
+    const news = new Map(lines.map((line) => [sent[line.index], line]));
+    this.#update('applying', ({ target }) => {
+      const line = news.get(target);
+      if (!line?.result) return line && { begun: true };
+      // The preview found something to change, so "unchanged" means that an earlier try, or someone else, has made it.
+      const { result } = line;
+      return { standing: result.outcome === 'unchanged' ? 'applied' : result.outcome, result };
+    });
+  }
+
+  async #watch(problem: string | undefined, isCurrent: () => boolean) {
+    const { nextChange, now } = this.#ports;
+    const began = now();
+    const open = () =>
+      this.state.entries.filter(({ standing }) => standing === 'applied' || standing === 'unanswered');
+    for (let waited = 0; open().length > 0; waited = now() - began) {
+      const targets = open().map(({ target }) => target);
+      // A look that fails has seen nothing, and the next may do better.
+      const effects = await this.#ports.effects(targets).catch((): Effect[] => []);
+      if (!isCurrent()) return;
+      const effectOf = new Map(targets.map((target, index) => [target, effects[index]]));
+      this.#update('watching', (entry) => {
+        if (!effectOf.has(entry.target)) return undefined;
+        const effect = effectOf.get(entry.target);
+        if (effect?.stage === 'shown') return { standing: 'done' };
+        if (entry.standing === 'applied') return waited >= EFFECT_TIMEOUT_MS && { standing: 'unseen' };
+        if (effect?.stage === 'written') return { standing: 'applied' };
+        return waited >= SETTLE_MS && notApplied(entry, effect, problem);
+      });
+      if (open().length > 0) await nextChange();
       if (!isCurrent()) return;
     }
-    this.#update('ended', ({ standing }) => standing === 'applied' && { standing: 'unseen' });
-  }
-
-  #targets(standing: Standing) {
-    return this.state.entries.filter((entry) => entry.standing === standing).map(({ target }) => target);
+    this.#update('ended', () => undefined);
   }
 
   #update(phase: RunState['phase'], change: (entry: Entry) => Partial<Entry> | false | undefined) {

@@ -1,10 +1,11 @@
 import type { ReactElement } from 'react';
-import { ACTION_INFO, JOB_ACTIONS } from '@/model/api/actions';
+import { JOB_ACTIONS, JOB_ACTION_NAMES } from '@/model/actions/registry';
 import { Menu, MenuItem } from '../ui/menu';
 import { useActionFlow } from './action-flow';
-import type { FlowRequest, Scope } from './flow-request';
+import { type FlowRequest, namespacesOf, type Scope } from './flow-request';
+import { useAllowed } from './use-allowed';
 
-/** Every job action. The preview tells to which of the jobs it applies. */
+/** Every job action that the user has the right for. The preview tells to which of the jobs it applies. */
 export function BulkMenu({
   trigger,
   scope,
@@ -13,15 +14,18 @@ export function BulkMenu({
   scope: Scope & Pick<FlowRequest, 'onApplied'>;
 }) {
   const flow = useActionFlow();
+  const allowed = useAllowed();
+  const actions = JOB_ACTION_NAMES.filter((action) => allowed(action, namespacesOf(scope)));
+  if (actions.length === 0) return null;
   return (
     <Menu trigger={trigger}>
-      {JOB_ACTIONS.map((action) => (
+      {actions.map((action) => (
         <MenuItem
           key={action}
-          hint={ACTION_INFO[action].meaning}
+          hint={JOB_ACTIONS[action].meaning}
           onClick={() => flow.start({ action, ...scope })}
         >
-          {ACTION_INFO[action].label}
+          {JOB_ACTIONS[action].label}
         </MenuItem>
       ))}
     </Menu>

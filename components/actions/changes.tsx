@@ -1,11 +1,11 @@
 import type { ActionResult, ChangeResult } from '@/model/api/actions';
 import { Badge } from '../ui/badge';
-import { CodeBlock, CopyButton } from '../ui/copy';
+import { CodeBlock } from '../ui/copy';
 import { plural } from '../ui/format';
 import { Name } from '../ui/name';
 import { targetName } from './flow-request';
 
-const SHOWN = { changes: 5, commands: 2, evictions: 20 };
+const SHOWN = { changes: 5, evictions: 20 };
 
 interface Operation {
   op: string;
@@ -43,13 +43,9 @@ function Change({ change, open }: { change: ChangeResult; open: boolean }) {
   );
 }
 
-export const kubectlFor = (results: readonly ActionResult[]) =>
-  results.flatMap(({ changes }) => changes.map(({ kubectl }) => kubectl));
-
 /** Exactly what is written for one target. */
 export function Changes({ result }: { result: ActionResult }) {
-  const { changes, evicts = [] } = result;
-  const commands = kubectlFor([result]);
+  const { changes, evicts = [], kubectl } = result;
   const failedFirst = changes.toSorted((a, b) => Number(Boolean(b.message)) - Number(Boolean(a.message)));
   return (
     <>
@@ -83,20 +79,14 @@ export function Changes({ result }: { result: ActionResult }) {
               )}
             </div>
           </div>
-          <details>
-            <summary className="rounded-xs text-xs font-medium text-faint">The same with kubectl</summary>
-            <div className="mt-1 flex flex-col gap-1">
-              {commands.slice(0, SHOWN.commands).map((command) => (
-                <CodeBlock key={command} text={command} what="the command" />
-              ))}
-              {commands.length > SHOWN.commands && (
-                <p className="flex items-center gap-1 text-faint">
-                  and {commands.length - SHOWN.commands} more
-                  <CopyButton text={commands.join('\n')} what={`all ${commands.length} commands`} />
-                </p>
-              )}
-            </div>
-          </details>
+          {kubectl && (
+            <details>
+              <summary className="rounded-xs text-xs font-medium text-faint">The same with kubectl</summary>
+              <div className="mt-1 max-h-48 overflow-y-auto">
+                <CodeBlock text={kubectl} what={changes.length > 1 ? 'the commands' : 'the command'} />
+              </div>
+            </details>
+          )}
         </>
       )}
     </>

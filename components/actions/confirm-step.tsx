@@ -1,36 +1,36 @@
 import { useQuery } from '@tanstack/react-query';
 import { useId, useState } from 'react';
-import type { ActionResult, ActionSpec, Target } from '@/model/api/actions';
+import { ACTIONS } from '@/model/actions/registry';
+import type { ActionOptions, ActionResult, ActionSpec, Target } from '@/model/api/actions';
 import { Button } from '../ui/button';
 import { Checkbox } from '../ui/checkbox';
 import { DialogBody, DialogFooter } from '../ui/dialog';
 import { Notice } from '../ui/notice';
-import { previewAction } from './batches';
-import { CHOOSERS } from './choices';
-import {
-  type ActionOptions,
-  buttonLabel,
-  commandOf,
-  countOf,
-  type FlowRequest,
-  specOf,
-} from './flow-request';
+import { previewAction } from './action-api';
+import type { Entry } from './action-run';
+import { buttonLabel, commandOf, countOf, type FlowRequest, specOf } from './flow-request';
 import { OptionPicker } from './option-picker';
-import { Preview } from './preview';
+import { Preview, WhatChanged } from './preview';
 import { Progress } from './progress';
 
 interface Props {
   request: FlowRequest;
   targets: [Target, ...Target[]];
-  onConfirm: (spec: ActionSpec, previews: ActionResult[], comment: string) => void;
+  /** Why these targets are previewed a second time. */
+  changed: readonly Entry[] | undefined;
+  options: ActionOptions;
+  comment: string;
+  onOptions: (options: ActionOptions) => void;
+  onComment: (comment: string) => void;
+  onConfirm: (spec: ActionSpec, previews: ActionResult[]) => void;
   onClose: () => void;
 }
 
-export function ConfirmStep({ request, targets, onConfirm, onClose }: Props) {
+export function ConfirmStep(props: Props) {
+  const { request, targets, changed, options, comment, onOptions, onComment, onConfirm, onClose } = props;
   const { action } = request;
+  const { option, flag } = ACTIONS[action];
   const id = useId();
-  const [options, setOptions] = useState<ActionOptions>(request);
-  const [comment, setComment] = useState('');
   const [typed, setTyped] = useState('');
   const [checked, setChecked] = useState(0);
   const spec = specOf(action, options);
@@ -42,39 +42,38 @@ export function ConfirmStep({ request, targets, onConfirm, onClose }: Props) {
     gcTime: 0,
   });
 
-  const chooser = CHOOSERS[action];
   const changing = preview.data?.filter((result) => result.outcome === 'previewed') ?? [];
   const isBulk = targets.length > 1;
   const phrase = isBulk ? `delete ${countOf(action, changing.length)}` : targets[0].name;
   const isReady = changing.length > 0 && (action !== 'delete' || typed.trim() === phrase);
-  const confirm = () => isReady && spec && onConfirm(spec, changing, comment);
+  const confirm = () => isReady && spec && onConfirm(spec, changing);
 
   return (
     <>
       <DialogBody>
-        {chooser &&
-          (request[chooser.option] ? (
+        {changed && <WhatChanged entries={changed} />}
+        {option &&
+          (request[option.name] ? (
             <p className="text-muted">
-              {chooser.legend}{' '}
-              <code className="identifier wrap-anywhere text-fg">{request[chooser.option]}</code>
+              {option.legend} <code className="identifier wrap-anywhere text-fg">{request[option.name]}</code>
             </p>
           ) : (
             <OptionPicker
-              chooser={chooser}
+              action={action}
+              legend={option.legend}
               targets={targets}
-              filter={'filter' in request ? request.filter : undefined}
-              value={options[chooser.option]}
-              onChange={(value) => setOptions({ [chooser.option]: value })}
+              value={options[option.name]}
+              onChange={(value) => onOptions({ [option.name]: value })}
             />
           ))}
-        {action === 'stop-queue' && (
+        {flag && (
           <label htmlFor={id} className="flex items-center gap-2">
             <Checkbox
               id={id}
-              checked={options.drain ?? false}
-              onChange={(event) => setOptions({ drain: event.target.checked })}
+              checked={options[flag.name] ?? false}
+              onChange={(event) => onOptions({ [flag.name]: event.target.checked })}
             />
-            Drain: also evict the jobs that it has admitted
+            {flag.meaning}
           </label>
         )}
         {spec && preview.isPending && (
@@ -116,12 +115,14 @@ export function ConfirmStep({ request, targets, onConfirm, onClose }: Props) {
           placeholder="Comment for the audit trail (optional)"
           maxLength={500}
           value={comment}
-          onChange={(event) => setComment(event.target.value)}
+          onChange={(event) => onComment(event.target.value)}
           className="field min-w-48 flex-1"
         />
         <Button onClick={onClose}>Cancel</Button>
         <Button variant={action === 'delete' ? 'danger' : 'primary'} disabled={!isReady} onClick={confirm}>
-          {isBulk && preview.data ? commandOf(action, countOf(action, changing.length)) : buttonLabel(action)}
+          {isBulk && preview.data
+            ? commandOf({ ...options, action }, countOf(action, changing.length))
+            : buttonLabel({ ...options, action })}
         </Button>
       </DialogFooter>
     </>

@@ -1,54 +1,32 @@
-import {
-  ACTION_INFO,
-  type ActionName,
-  type ActionSpec,
-  QUEUE_ACTIONS,
-  type Target,
-} from '@/model/api/actions';
+import { ACTIONS, isQueueAction } from '@/model/actions/registry';
+import type { ActionName, ActionOptions, ActionSpec, Target } from '@/model/api/actions';
 import type { Filter } from '@/model/api/query';
 import { plural } from '../ui/format';
-
-/** What an action needs besides its targets. The flow asks for whatever is missing. */
-export interface ActionOptions {
-  gate?: string;
-  queue?: string;
-  priorityClass?: string;
-  managedBy?: string;
-  drain?: boolean;
-}
 
 /** `except` lists UIDs. */
 export type Scope = { targets: Target[] } | { filter: Filter; except?: string[] };
 
-export type FlowRequest = ActionOptions &
+/** The flow asks for whatever option is missing. */
+export type FlowRequest = ActionSpec &
   Scope & {
-    action: ActionName;
     /** Called once anything was applied. */
     onApplied?: () => void;
   };
 
-/** `null` while an option is missing. */
-export function specOf(
-  action: ActionName,
-  { gate, queue, priorityClass, managedBy, drain }: ActionOptions,
-): ActionSpec | null {
-  switch (action) {
-    case 'release-gate':
-      return gate ? { action, gate } : null;
-    case 'move-queue':
-      return queue ? { action, queue } : null;
-    case 'set-priority':
-      return priorityClass ? { action, priorityClass } : null;
-    case 'recreate':
-      return managedBy ? { action, managedBy } : null;
-    case 'stop-queue':
-      return { action, drain: drain ?? false };
-    default:
-      return { action };
-  }
-}
+/** `undefined` where the scope may reach into any. */
+export const namespacesOf = (scope: Scope) =>
+  'targets' in scope ? scope.targets.map(({ namespace }) => namespace) : scope.filter.namespace;
 
-const isQueueAction = (action: ActionName) => QUEUE_ACTIONS.some((name) => name === action);
+/** `null` while its option is missing. */
+export function specOf(action: ActionName, options: ActionOptions): ActionSpec | null {
+  const { option, flag } = ACTIONS[action];
+  if (option && !options[option.name]) return null;
+  return {
+    action,
+    ...(option && { [option.name]: options[option.name] }),
+    ...(flag && { [flag.name]: options[flag.name] ?? false }),
+  };
+}
 
 export const targetName = ({ namespace, name }: Target) => (namespace ? `${namespace}/${name}` : name);
 
@@ -61,17 +39,17 @@ export function subjectOf(action: ActionName, targets: readonly Target[]): strin
   return only && targets.length === 1 ? targetName(only) : countOf(action, targets.length);
 }
 
-/** A verb and its object: "Release gate on 3 jobs". */
-export function commandOf(action: ActionName, subject: string): string {
-  const { label } = ACTION_INFO[action];
-  if (action === 'move-queue') return `Move ${subject}`;
-  return action === 'release-gate' || action === 'set-priority'
-    ? `${label} on ${subject}`
-    : `${label} ${subject}`;
+export function labelOf(spec: ActionSpec): string {
+  const { label, flag } = ACTIONS[spec.action];
+  return flag && spec[flag.name] ? flag.label : label;
 }
 
+/** A verb and its object: "Release gate on 3 jobs". */
+export const commandOf = (spec: ActionSpec, object: string) =>
+  ACTIONS[spec.action].command?.(object) ?? `${labelOf(spec)} ${object}`;
+
 /** For a button that acts on one thing: "Hold job", "Release gate". */
-export function buttonLabel(action: ActionName): string {
-  const { label } = ACTION_INFO[action];
+export function buttonLabel(spec: ActionSpec): string {
+  const label = labelOf(spec);
   return label.includes(' ') ? label : `${label} job`;
 }

@@ -1,31 +1,31 @@
 import { useQuery } from '@tanstack/react-query';
 import { useId, useState } from 'react';
-import type { Target } from '@/model/api/actions';
-import type { Filter } from '@/model/api/query';
+import type { ActionName, Target } from '@/model/api/actions';
 import { Button } from '../ui/button';
-import type { Chooser } from './choices';
+import { choicesFor } from './action-api';
 
 interface Props {
-  chooser: Chooser;
-  targets: [Target, ...Target[]];
-  filter: Filter | undefined;
+  action: ActionName;
+  legend: string;
+  targets: Target[];
   value: string | undefined;
   onChange: (value: string | undefined) => void;
 }
 
-export function OptionPicker({ chooser, targets, filter, value, onChange }: Props) {
+export function OptionPicker({ action, legend, targets, value, onChange }: Props) {
   const id = useId();
   const [typed, setTyped] = useState('');
   const { data: choices, error } = useQuery({
     queryKey: ['choices', id],
-    queryFn: () => chooser.load(targets, filter),
+    queryFn: () => choicesFor({ action }, targets),
     staleTime: Infinity,
+    gcTime: 0,
   });
-  const noun = chooser.legend.toLowerCase();
+  const noun = legend.toLowerCase();
   const takeTyped = () => onChange(typed.trim() || undefined);
   return (
     <fieldset className="min-w-0">
-      <legend className="mb-1 text-xs font-medium text-faint">{chooser.legend}</legend>
+      <legend className="mb-1 text-xs font-medium text-faint">{legend}</legend>
       <div className="max-h-44 overflow-y-auto rounded-md border">
         {choices?.map((choice) => (
           <label

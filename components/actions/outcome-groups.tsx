@@ -1,4 +1,6 @@
+import Link from 'next/link';
 import { useState } from 'react';
+import { jobHref } from '../live/urls';
 import { Badge, type Tone } from '../ui/badge';
 import { Button } from '../ui/button';
 import { formatCount } from '../ui/format';
@@ -16,7 +18,9 @@ export const STANDINGS: Record<Standing, { label: string; tone: Tone }> = {
   conflict: { label: 'Changed meanwhile', tone: 'danger' },
   forbidden: { label: 'Not permitted', tone: 'danger' },
   unseen: { label: 'Sent, but no effect seen', tone: 'warning' },
-  cancelled: { label: 'Cancelled, not sent', tone: 'warning' },
+  partial: { label: 'Stopped part-way', tone: 'warning' },
+  cancelled: { label: 'Cancelled', tone: 'warning' },
+  unanswered: { label: 'No answer, checking the cluster', tone: 'neutral' },
   refused: { label: 'Refused', tone: 'warning' },
   queued: { label: 'To send', tone: 'neutral' },
   applied: { label: 'Sent, waiting for the cluster', tone: 'neutral' },
@@ -47,6 +51,14 @@ function EntryLine({ entry: { target, result } }: { entry: Entry }) {
         >
           {line}
         </button>
+      )}
+      {result.copy && (
+        <p className="px-2.5 pb-1">
+          {/* In a new tab, so that the other results stay. */}
+          <Link href={jobHref(result.copy)} prefetch={false} target="_blank" className="link">
+            Open its copy, {result.copy.name}
+          </Link>
+        </p>
       )}
       {open && (
         <div className="flex flex-col gap-2 px-2.5 pt-1 pb-2.5">

@@ -3,8 +3,8 @@ import { CopyButton } from '../ui/copy';
 import { plural } from '../ui/format';
 import { Notice } from '../ui/notice';
 import { type Entry, entryOf } from './action-run';
-import { Changes, kubectlFor } from './changes';
-import { countOf } from './flow-request';
+import { Changes } from './changes';
+import { countOf, targetName } from './flow-request';
 import { OutcomeGroups, STANDINGS } from './outcome-groups';
 
 const IRREVERSIBLE = 'This cannot be undone.';
@@ -18,6 +18,24 @@ export function Consequence({ entry: { standing, result } }: { entry: Entry }) {
   return (
     <Notice tone={tone} title={`${label}.`}>
       {result.message}
+    </Notice>
+  );
+}
+
+const CHANGES_SHOWN = 5;
+
+export function WhatChanged({ entries }: { entries: readonly Entry[] }) {
+  const more = entries.length - CHANGES_SHOWN;
+  return (
+    <Notice tone="warning" title="Changed meanwhile.">
+      {entries.slice(0, CHANGES_SHOWN).map(({ target, result }) => (
+        <span key={target.uid} className="block">
+          {entries.length > 1 && `${targetName(target)}: `}
+          {result.message}
+        </span>
+      ))}
+      {more > 0 && <span className="block">So for {plural(more, 'other')}.</span>}
+      <span className="block">Below is what would happen now.</span>
     </Notice>
   );
 }
@@ -36,7 +54,7 @@ export function Preview({ action, results }: { action: ActionName; results: Acti
         <Changes result={only} />
       </>
     );
-  const commands = kubectlFor(changing);
+  const commands = changing.flatMap(({ kubectl }) => kubectl ?? []);
   const pods = changing.reduce((sum, result) => sum + (result.pods?.length ?? 0), 0);
   return (
     <>

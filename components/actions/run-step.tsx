@@ -2,16 +2,23 @@ import { useEffect, useRef, useSyncExternalStore } from 'react';
 import { Button } from '../ui/button';
 import { DialogBody, DialogFooter } from '../ui/dialog';
 import { formatCount } from '../ui/format';
-import { type ActionRun, canRetry, type Standing } from './action-run';
+import { type ActionRun, canRepeat, type Entry, needsPreview, type Standing } from './action-run';
 import { Changes } from './changes';
 import { OutcomeGroups } from './outcome-groups';
 import { Consequence } from './preview';
 import { Progress } from './progress';
 
-export function RunStep({ run, onClose }: { run: ActionRun; onClose: () => void }) {
+interface Props {
+  run: ActionRun;
+  onPreviewAgain: (entries: Entry[]) => void;
+  onClose: () => void;
+}
+
+export function RunStep({ run, onPreviewAgain, onClose }: Props) {
   const { phase, entries } = useSyncExternalStore(run.subscribe, () => run.state);
   const count = (standing: Standing) => entries.filter((entry) => entry.standing === standing).length;
-  const retriable = entries.filter(canRetry).length;
+  const retriable = entries.filter(canRepeat).length;
+  const changed = entries.filter(needsPreview);
   const only = entries.length === 1 ? entries[0] : undefined;
 
   // The button that had focus is gone, and a stray second Enter must not cancel.
@@ -29,7 +36,7 @@ export function RunStep({ run, onClose }: { run: ActionRun; onClose: () => void 
             <Progress
               label="The cluster shows"
               done={count('done')}
-              total={count('done') + count('applied')}
+              total={count('done') + count('applied') + count('unanswered')}
             />
           )}
           <output className="text-base empty:sr-only">
@@ -48,13 +55,16 @@ export function RunStep({ run, onClose }: { run: ActionRun; onClose: () => void 
         )}
       </DialogBody>
       <DialogFooter>
+        {phase !== 'applying' && changed.length > 0 && (
+          <Button onClick={() => onPreviewAgain(changed)}>
+            Preview {formatCount(changed.length)} changed again
+          </Button>
+        )}
         {phase !== 'applying' && retriable > 0 && (
           <Button onClick={() => void run.retry()}>Retry {formatCount(retriable)} not applied</Button>
         )}
         {phase === 'applying' ? (
-          <Button disabled={Boolean(only)} onClick={run.cancel}>
-            Cancel the rest
-          </Button>
+          <Button onClick={run.cancel}>Cancel the rest</Button>
         ) : (
           <Button variant="primary" onClick={onClose}>
             Close

@@ -2,12 +2,11 @@ import { ArrowUpRight, Lock, Repeat } from 'lucide-react';
 import type { GateLine } from '@/model/api/gates';
 import type { Filter } from '@/model/api/query';
 import { isFinished, STATES } from '@/model/verdict/states';
-import { useActionFlow } from '../actions/action-flow';
+import { ActionButton } from '../actions/action-button';
 import { Count, Dash, JobCount, JobsLink, Line } from '../board/line';
 import { useCanAct } from '../live/hooks';
 import { Age } from '../ui/age';
 import { Badge } from '../ui/badge';
-import { Button } from '../ui/button';
 import { plural } from '../ui/format';
 import { Name } from '../ui/name';
 import { formatResources, ResourceList } from '../ui/resources';
@@ -75,20 +74,19 @@ interface Props {
 }
 
 export function GateRow({ gate, observedSince, departed }: Props) {
-  const flow = useActionFlow();
   const canAct = useCanAct();
   const { name, jobs } = gate;
   const filter: Filter = { gate: [name], state: UNFINISHED };
   const idle = formatResources(gate.idleQuota);
   const lastRelease = <LastRelease gate={gate} observedSince={observedSince} />;
   const release = canAct && !gate.kueue && jobs > 0 && (
-    <Button
+    <ActionButton
       size="sm"
       aria-label={`Release all behind ${name}`}
-      onClick={() => flow.start({ action: 'release-gate', gate: name, filter })}
+      request={{ action: 'release-gate', gate: name, filter }}
     >
       Release all
-    </Button>
+    </ActionButton>
   );
   return (
     <Line departed={departed}>

@@ -1,5 +1,5 @@
 import { memo, useState } from 'react';
-import { type Facet, NONE } from '@/model/api/query';
+import { type Facet, joinList, NONE } from '@/model/api/query';
 import { NOTES } from '@/model/verdict/notes';
 import { REASONS } from '@/model/verdict/reasons';
 import { Button } from '../ui/button';
@@ -46,7 +46,7 @@ function Options({ facet, counts, view }: Props) {
   const matching = [...new Set([...first, ...live.keys()])].filter((value) =>
     `${value} ${wordsFor(facet, value) ?? ''}`.toLowerCase().includes(search.trim().toLowerCase()),
   );
-  const choose = (values: readonly string[]) => view.change({ [facet]: values.join(',') || null });
+  const choose = (values: readonly string[]) => view.change({ [facet]: joinList(values) || null });
   return (
     <>
       <input

@@ -1,15 +1,14 @@
 import { Ellipsis } from 'lucide-react';
 import { type ReactNode, useMemo } from 'react';
-import { ACTION_INFO } from '@/model/api/actions';
 import type { Group, Grouping } from '@/model/api/overview';
 import { REASONS } from '@/model/verdict/reasons';
 import { STATES } from '@/model/verdict/states';
-import { useActionFlow } from '../actions/action-flow';
+import { ActionButton } from '../actions/action-button';
 import { BulkMenu } from '../actions/bulk-menu';
 import { SteadyTable } from '../board/steady-table';
 import { useCanAct, useGroups } from '../live/hooks';
 import { Age } from '../ui/age';
-import { Button, IconButton } from '../ui/button';
+import { IconButton } from '../ui/button';
 import { formatCount } from '../ui/format';
 import { StateCounts, StateIcon } from '../ui/state';
 import { Td, Th } from '../ui/table';
@@ -17,17 +16,12 @@ import { IdentifierCell } from './cells';
 import { replacingFilter, type TableView } from './use-table-view';
 
 function GroupActions({ group }: { group: Group }) {
-  const flow = useActionFlow();
   const { filter, gates } = group;
   const action = group.reason && REASONS[group.reason].actions[0];
   const gate = action === 'release-gate' && gates.length === 1 ? gates[0] : undefined;
   return (
     <div className="flex justify-end gap-1">
-      {action && (
-        <Button size="sm" className="max-sm:hidden" onClick={() => flow.start({ action, gate, filter })}>
-          {ACTION_INFO[action].label}
-        </Button>
-      )}
+      {action && <ActionButton size="sm" className="max-sm:hidden" request={{ action, gate, filter }} />}
       <BulkMenu
         scope={{ filter }}
         trigger={<IconButton small icon={Ellipsis} label={`Actions on ${group.label}`} />}

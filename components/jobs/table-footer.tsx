@@ -1,7 +1,6 @@
 import { ChevronDown } from 'lucide-react';
-import { ACTION_INFO } from '@/model/api/actions';
 import type { Filter } from '@/model/api/query';
-import { useActionFlow } from '../actions/action-flow';
+import { ActionButton } from '../actions/action-button';
 import { BulkMenu } from '../actions/bulk-menu';
 import { Kbd } from '../ui/badge';
 import { Button } from '../ui/button';
@@ -20,7 +19,6 @@ interface Props {
 }
 
 export function TableFooter({ total, filter, selection, onSelection }: Props) {
-  const flow = useActionFlow();
   const count = selectedCount(selection, total ?? 0);
   if (count === 0 || !filter)
     return (
@@ -38,9 +36,7 @@ export function TableFooter({ total, filter, selection, onSelection }: Props) {
     <section aria-label="Selection" className={`${BAR} bg-accent-soft`}>
       <span className="mr-2 font-medium tabular-nums">{formatCount(count)} selected</span>
       {COMMON_ACTIONS.map((action) => (
-        <Button key={action} size="sm" onClick={() => flow.start({ action, ...scope })}>
-          {ACTION_INFO[action].label}
-        </Button>
+        <ActionButton key={action} size="sm" request={{ action, ...scope }} />
       ))}
       <BulkMenu
         scope={scope}

@@ -1,13 +1,11 @@
 import type { OwnerLine, OwnerWarning } from '@/model/api/owners';
 import type { Filter } from '@/model/api/query';
-import { useActionFlow } from '../actions/action-flow';
+import { ActionButton } from '../actions/action-button';
 import { Finding } from '../board/finding';
 import { JobsLink } from '../board/line';
-import { useCanAct } from '../live/hooks';
-import { Button } from '../ui/button';
 import { formatCount } from '../ui/format';
 import { JobLink } from '../ui/job-link';
-import { silentJobs } from './silent-jobs';
+import { jobsToRecreate } from './silent-jobs';
 
 /** `filter` selects its jobs, where the table can. */
 export const WARNINGS: Record<OwnerWarning['type'], { title: string; filter?: Filter }> = {
@@ -19,14 +17,11 @@ export const WARNINGS: Record<OwnerWarning['type'], { title: string; filter?: Fi
 };
 
 export function TypoFinding({ owner, meant }: { owner: OwnerLine; meant: string }) {
-  const flow = useActionFlow();
-  const recreate = useCanAct() && owner.neverPickedUp > 0 && (
-    <Button
-      size="sm"
-      onClick={() => flow.start({ action: 'recreate', managedBy: meant, filter: silentJobs(owner) })}
-    >
+  const filter = jobsToRecreate(owner);
+  const recreate = filter && (
+    <ActionButton size="sm" request={{ action: 'recreate', managedBy: meant, filter }}>
       Recreate with that value
-    </Button>
+    </ActionButton>
   );
   return (
     <Finding tone="danger" title="Probably a typo" action={recreate}>

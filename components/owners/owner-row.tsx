@@ -1,17 +1,16 @@
 import type { OwnerLine } from '@/model/api/owners';
 import { STATE_INFO, STATES } from '@/model/verdict/states';
-import { useActionFlow } from '../actions/action-flow';
+import { ActionButton } from '../actions/action-button';
 import { Dash, JobCount, JobsLink, Line } from '../board/line';
 import { useCanAct } from '../live/hooks';
 import { Age } from '../ui/age';
 import { Badge } from '../ui/badge';
-import { Button } from '../ui/button';
 import { formatCount, plural } from '../ui/format';
 import { Name } from '../ui/name';
 import { Popover } from '../ui/popover';
 import { StateIcon } from '../ui/state';
 import { Td, Th } from '../ui/table';
-import { silentJobs } from './silent-jobs';
+import { jobsToRecreate, silentJobs } from './silent-jobs';
 
 /** Columns that a narrow page folds into the first. */
 const WIDE = '@max-6xl:hidden';
@@ -88,26 +87,19 @@ function Writers({ owner: { statusWriters } }: { owner: OwnerLine }) {
 }
 
 function SilentActions({ owner }: { owner: OwnerLine }) {
-  const flow = useActionFlow();
-  if (owner.neverPickedUp === 0) return null;
-  const filter = silentJobs(owner);
+  const filter = jobsToRecreate(owner);
+  if (!filter) return null;
   const subject = `the jobs that ${owner.name} never picked up`;
   return (
     <div className="flex gap-1 @6xl:justify-end">
-      <Button
-        size="sm"
-        aria-label={`Recreate ${subject}`}
-        onClick={() => flow.start({ action: 'recreate', filter })}
-      >
-        Recreate
-      </Button>
-      <Button
-        size="sm"
-        aria-label={`Delete ${subject}`}
-        onClick={() => flow.start({ action: 'delete', filter })}
-      >
-        Delete
-      </Button>
+      <ActionButton size="sm" aria-label={`Recreate ${subject}`} request={{ action: 'recreate', filter }} />
+      {owner.neverPickedUp > 0 && (
+        <ActionButton
+          size="sm"
+          aria-label={`Delete ${subject}`}
+          request={{ action: 'delete', filter: silentJobs(owner) }}
+        />
+      )}
     </div>
   );
 }
@@ -139,14 +131,14 @@ export function OwnerRow({ owner, departed }: { owner: OwnerLine; departed: bool
         <div className="@6xl:hidden">
           <States owner={owner} />
           <Writers owner={owner} />
-          {neverPickedUp > 0 && (
-            <div className="mt-1 flex flex-wrap items-center gap-x-3 gap-y-1">
+          <div className="mt-1 flex flex-wrap items-center gap-x-3 gap-y-1 empty:hidden">
+            {neverPickedUp > 0 && (
               <JobsLink filter={silentJobs(owner)} className="link font-medium text-stuck">
                 {formatCount(neverPickedUp)} never picked up
               </JobsLink>
-              {canAct && <SilentActions owner={owner} />}
-            </div>
-          )}
+            )}
+            <SilentActions owner={owner} />
+          </div>
         </div>
       </Td>
       <Td numeric className={WIDE}>

@@ -58,7 +58,7 @@ export function IdleTable({ view }: { view: QueuesView | undefined }) {
     <>
       {total.jobs > 0 && (
         <Notice banner title={formatResources(total.resources)}>
-          held by <JobsLink filter={{ idle: true }}>{plural(total.jobs, 'job')}</JobsLink> admitted but not
+          held by <JobsLink filter={{ wasted: true }}>{plural(total.jobs, 'job')}</JobsLink> admitted but not
           running.
         </Notice>
       )}
@@ -83,7 +83,7 @@ export function IdleTable({ view }: { view: QueuesView | undefined }) {
               <Td numeric>
                 <JobCount
                   value={jobs}
-                  filter={{ idle: true, clusterQueue: [clusterQueue] }}
+                  filter={{ wasted: true, clusterQueue: [clusterQueue] }}
                   what={`idle in ${clusterQueue}`}
                 />
               </Td>

@@ -92,7 +92,7 @@ function Contents({ id, view }: { id: string; view: QueuesView }) {
           level={3}
           title="Idle quota"
           aside={
-            <JobsLink filter={{ ...filter, idle: true }}>
+            <JobsLink filter={{ ...filter, wasted: true }}>
               {plural(idle.jobs, 'job')} admitted but not running
             </JobsLink>
           }

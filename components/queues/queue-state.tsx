@@ -1,6 +1,5 @@
-import { useActionFlow } from '../actions/action-flow';
-import { useCanAct } from '../live/hooks';
-import { Button } from '../ui/button';
+import { ActionButton } from '../actions/action-button';
+import type { FlowRequest } from '../actions/flow-request';
 import { STATE_COLOUR, StateIcon } from '../ui/state';
 import { isLocal, type Queue, queueId } from './tree';
 
@@ -44,26 +43,22 @@ interface Props {
 }
 
 export function QueueButton({ queue, verb, small }: Props) {
-  const flow = useActionFlow();
-  if (!useCanAct()) return null;
   const { name, uid } = queue;
   const targets = [{ kind: kindOf(queue), namespace: isLocal(queue) ? queue.namespace : '', name, uid }];
-  const start = () =>
-    flow.start(
-      verb === 'Resume'
-        ? { action: 'resume-queue', targets }
-        : { action: 'stop-queue', drain: verb === 'Drain', targets },
-    );
+  const request: FlowRequest =
+    verb === 'Resume'
+      ? { action: 'resume-queue', targets }
+      : { action: 'stop-queue', drain: verb === 'Drain', targets };
   return small ? (
-    <Button
+    <ActionButton
       size="sm"
       variant={verb === 'Resume' ? 'default' : 'ghost'}
       aria-label={`${verb} ${queueId(queue)}`}
-      onClick={start}
+      request={request}
     >
       {verb}
-    </Button>
+    </ActionButton>
   ) : (
-    <Button onClick={start}>{verb} queue</Button>
+    <ActionButton request={request} />
   );
 }

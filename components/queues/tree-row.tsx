@@ -153,7 +153,7 @@ function Row({ line, departed, isSelected, seesClusterQueues, onToggle }: Props)
             type !== 'local' && (
               <JobCount
                 value={line.idleJobs}
-                filter={{ idle: true, clusterQueue: [name] }}
+                filter={{ wasted: true, clusterQueue: [name] }}
                 what={`idle in ${name}`}
               />
             )

@@ -1,5 +1,6 @@
 import { ChevronDown } from 'lucide-react';
-import { ACTION_INFO, type ActionName, type Offer } from '@/model/api/actions';
+import { JOB_ACTIONS } from '@/model/actions/registry';
+import type { ActionName, Offer } from '@/model/api/actions';
 import { refOf, type Row } from '@/model/row';
 import { REASONS } from '@/model/verdict/reasons';
 import { useActionFlow } from '../actions/action-flow';
@@ -25,7 +26,7 @@ export function JobActions({ row }: { row: Row }) {
   const namesGate = offers.filter((offer) => offer.gate && !offer.refusal).length > 1;
   const start = ({ action, gate }: Offer) => flow.start({ action, gate, targets: [refOf(row)] });
 
-  if (error) return <p className="text-muted">Its actions could not be loaded. {error.message}</p>;
+  if (error && !data) return <p className="text-muted">Its actions could not be loaded. {error.message}</p>;
   return (
     <div className="flex flex-col gap-1.5">
       <div className="flex min-h-7 flex-wrap gap-1.5">
@@ -41,7 +42,7 @@ export function JobActions({ row }: { row: Row }) {
             onClick={() => start(offer)}
             className="max-w-full"
           >
-            {buttonLabel(offer.action)}{' '}
+            {buttonLabel(offer)}{' '}
             {namesGate && offer.gate && <span className="identifier truncate">{offer.gate}</span>}
           </Button>
         ))}
@@ -57,10 +58,10 @@ export function JobActions({ row }: { row: Row }) {
               <MenuItem
                 key={keyOf(offer)}
                 disabled={obstacleOf(offer) !== null}
-                hint={obstacleOf(offer) ?? offer.gate ?? ACTION_INFO[offer.action].meaning}
+                hint={obstacleOf(offer) ?? offer.gate ?? JOB_ACTIONS[offer.action].meaning}
                 onClick={() => start(offer)}
               >
-                {ACTION_INFO[offer.action].label}
+                {JOB_ACTIONS[offer.action].label}
               </MenuItem>
             ))}
           </Menu>

@@ -1,11 +1,10 @@
 import type { JobDetail, QueuePosition, QuotaNeed } from '@/model/api/detail';
 import { humanQuantity } from '@/model/quantity';
 import { refOf } from '@/model/row';
-import { useActionFlow } from '../actions/action-flow';
-import { useApi, useCanAct } from '../live/hooks';
+import { ActionButton } from '../actions/action-button';
+import { useApi } from '../live/hooks';
 import { jobApiPath } from '../live/urls';
 import { Badge } from '../ui/badge';
-import { Button } from '../ui/button';
 import { JobLink } from '../ui/job-link';
 import { Fact, Facts, Section } from '../ui/page';
 import { ResourceList } from '../ui/resources';
@@ -94,8 +93,6 @@ function Position({ job }: { job: JobDetail }) {
 }
 
 function QueuesThatFit({ job }: { job: JobDetail }) {
-  const flow = useActionFlow();
-  const canAct = useCanAct();
   const fitting = job.evidence.queueChoices.filter((choice) => choice.fits && !choice.problem);
   if (fitting.length === 0)
     return <p className="text-muted">No other queue of this namespace is known to fit it.</p>;
@@ -105,14 +102,9 @@ function QueuesThatFit({ job }: { job: JobDetail }) {
         It would fit in <span className="identifier text-fg">{name}</span>{' '}
         <span className="identifier text-faint">({clusterQueue})</span>
       </span>
-      {canAct && (
-        <Button
-          size="sm"
-          onClick={() => flow.start({ action: 'move-queue', queue: name, targets: [refOf(job)] })}
-        >
-          Move to {name}
-        </Button>
-      )}
+      <ActionButton size="sm" request={{ action: 'move-queue', queue: name, targets: [refOf(job)] }}>
+        Move to {name}
+      </ActionButton>
     </div>
   ));
 }

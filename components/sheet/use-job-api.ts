@@ -1,6 +1,7 @@
 import type { Offer } from '@/model/api/actions';
 import type { JobEvents } from '@/model/api/detail';
 import type { Row } from '@/model/row';
+import { RIGHTS_REFRESH_MS } from '../actions/use-allowed';
 import { useApi } from '../live/hooks';
 import { jobApiPath } from '../live/urls';
 
@@ -17,7 +18,11 @@ export const versionOf = (row: Row) => [
 ];
 
 export function useOffers(row: Row, enabled = true) {
-  return useApi<{ offers: Offer[] }>(`${jobApiPath(row)}/offers`, { version: versionOf(row), enabled });
+  return useApi<{ offers: Offer[] }>(`${jobApiPath(row)}/offers`, {
+    version: versionOf(row),
+    everyMs: RIGHTS_REFRESH_MS,
+    enabled,
+  });
 }
 
 export const useEvents = (row: Row) =>

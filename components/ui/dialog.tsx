@@ -3,7 +3,7 @@
 import { Dialog as Base } from '@base-ui/react/dialog';
 import { clsx } from 'clsx';
 import { X } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
+import { useEffect, useState, type MouseEvent, type ReactNode } from 'react';
 import { IconButton } from './button';
 
 interface Props {
@@ -12,24 +12,39 @@ interface Props {
   wide?: boolean;
   /** Keeps the title for screen readers only. */
   bare?: boolean;
+  /**
+   * Its work has begun. A click beside it, which may be the second half of a double click, then does not close it,
+   * and focus does not return to its opener, which the work may take away at any moment.
+   */
+  isUnderWay?: boolean;
   initialFocus?: Base.Popup.Props['initialFocus'];
   children: ReactNode;
 }
 
+/** The second click of a double click would land on whatever button has taken the place of the first. */
+function ignoreRepeatedClick(event: MouseEvent) {
+  if (event.detail > 1 && event.target instanceof Element && event.target.closest('button'))
+    event.stopPropagation();
+}
+
 /** Open while it is rendered. Holds a `DialogBody` and a `DialogFooter`. */
-export function Dialog({ title, onClose, wide, bare, initialFocus, children }: Props) {
-  // The action may take away the button that opened the dialog. Focus then returns to what was around it.
+export function Dialog({ title, onClose, wide, bare, isUnderWay, initialFocus, children }: Props) {
   const [{ opener, around }] = useState(() => ({
     opener: document.activeElement,
     around: document.activeElement?.parentElement?.closest<HTMLElement>('section[tabindex]'),
   }));
+  useEffect(() => {
+    addEventListener('popstate', onClose);
+    return () => removeEventListener('popstate', onClose);
+  }, [onClose]);
   return (
-    <Base.Root open onOpenChange={onClose}>
+    <Base.Root open onOpenChange={onClose} disablePointerDismissal={isUnderWay}>
       <Base.Portal>
         <Base.Backdrop className="fixed inset-0 z-40 bg-scrim" />
         <Base.Popup
           initialFocus={initialFocus}
-          finalFocus={() => opener?.isConnected || around || true}
+          onClickCapture={ignoreRepeatedClick}
+          finalFocus={() => (opener?.isConnected && !isUnderWay) || around || true}
           className={clsx(
             'floating fixed inset-x-3 top-[10dvh] z-40 mx-auto flex max-h-[80dvh] flex-col overflow-hidden',
             wide ? 'max-w-2xl' : 'max-w-xl',

@@ -1,10 +1,11 @@
 import type { Change } from '../api/actions';
+import { record } from '../objects/fields';
 import type { Job, Owner, Pod, ClusterQueue, LocalQueue, Workload } from '../objects/types';
 import { JOBS, PODS } from '../resources';
 
 export type Writable = Job | Owner | Pod | Workload | LocalQueue | ClusterQueue;
 
-type Operation = { op: 'test' | 'add' | 'replace' | 'remove'; path: string; value?: unknown };
+export type Operation = { op: 'test' | 'add' | 'replace' | 'remove'; path: string; value?: unknown };
 
 export function addressOf(object: Writable) {
   const { apiVersion } = object.type === 'Job' ? JOBS : object.type === 'Pod' ? PODS : object;
@@ -47,16 +48,27 @@ export function setLabel(object: Writable, label: string, value: string | null):
   return mergePatch(object, description, { metadata: { labels: { [label]: value } } });
 }
 
-/** Without a propagation policy the API server would orphan a Job's Pods. */
-export function deletion(object: Writable, resourceVersion?: string): Change {
+/** `Background` takes what the object owns along; `Orphan` leaves all of it. */
+export function deletion(
+  object: Writable,
+  propagationPolicy: 'Background' | 'Orphan' = 'Background',
+): Change {
   const address = addressOf(object);
   const body = {
     apiVersion: 'v1',
     kind: 'DeleteOptions',
-    propagationPolicy: 'Background',
-    preconditions: { uid: object.uid, resourceVersion },
+    propagationPolicy,
+    preconditions: { uid: object.uid },
   };
   return { ...address, verb: 'delete', body, description: `Delete ${address.kind} ${object.name}` };
+}
+
+/** The same merge patch or deletion, refused unless the object is still at this version. `undefined` takes any. */
+export function atVersion(change: Change, resourceVersion: string | undefined): Change {
+  if (change.verb === 'create' || change.patchType === 'json') return change;
+  const guards = change.verb === 'delete' ? 'preconditions' : 'metadata';
+  const body = record(change.body);
+  return { ...change, body: { ...body, [guards]: { ...record(body[guards]), resourceVersion } } };
 }
 
 /** Changes one of a Workload's conditions, and fails if the list has shifted since we read it. */

@@ -1,20 +1,23 @@
 import type { Change } from '../api/actions';
 import type { Status } from '../api/stream';
-import type { RowRef } from '../row';
 import type { Workload } from '../objects/types';
+import type { RowRef } from '../row';
 import type { VisibleSettings } from '../views/visible-settings';
+import type { PreviewPromise } from './promise';
 
 export interface Changes {
   outcome: 'changes';
   /** The consequence, in plain words. */
   message: string;
+  /** All that `message` rests on. */
+  promise: PreviewPromise;
   /** Made in order, stopping at the first failure. */
   changes: Change[];
   /** The changes do not depend on each other, so all are tried, in parallel. */
   independent?: boolean;
   irreversible?: boolean;
   /** Plan again afterwards: later writes depend on what these return. */
-  hasSequel?: boolean;
+  replansAfter?: boolean;
   /** Changes to any other Workload wait until this one has given up its quota. */
   stopsFirst?: Workload | undefined;
   /** The refusal to give if the user may not write the Workload. */
@@ -29,17 +32,14 @@ export interface PlanContext {
   controller: Status['controller'];
   settings: VisibleSettings;
   exists(uid: string): boolean;
+  /** Whether a LocalQueue of the job's namespace hands jobs to MultiKueue; `undefined` where that cannot be told. */
+  isMultiKueue(localQueue: string): boolean | undefined;
 }
 
 export const refuse = (message: string): Plan => ({ outcome: 'refused', message });
 
 export const unchanged = (message: string): Plan => ({ outcome: 'unchanged', message });
 
-export const make = (changes: Change[], message: string, more?: Partial<Changes>): Plan => ({
-  outcome: 'changes',
-  changes,
-  message,
-  ...more,
-});
+export const FINISHED = 'It has finished.';
 
-export const sentences = (...parts: (string | false | undefined)[]) => parts.filter(Boolean).join(' ');
+export const make = (plan: Omit<Changes, 'outcome'>): Plan => ({ outcome: 'changes', ...plan });

@@ -3,19 +3,22 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { NOW, custom, ownedBy, recorded } from '@/test/support/recorded';
 import { VisibleSettings } from '../views/visible-settings';
-import { planFor } from './job-plan';
+import { copyName, objectsUsedBy } from './job-copy';
 import { shellWord } from './kubectl';
-import { copyName } from './recreate';
+import { breaches, toKeep } from './promise';
+import { JOB_ACTIONS } from './registry';
 
 function plan(name, spec, controller = 'active', cluster = recorded()) {
   const { store } = cluster.source();
   const { subject } = [...store.all()].find(({ row }) => row.name === name);
   const settings = new VisibleSettings(store.settings, store.coverage.sees, () => true);
-  return planFor(typeof spec === 'string' ? { action: spec } : spec, subject, {
+  const options = typeof spec === 'string' ? { action: spec } : spec;
+  return JOB_ACTIONS[options.action].plan(subject, options, {
     now: NOW,
     controller,
     settings,
     exists: () => false,
+    isMultiKueue: (queue) => settings.isMultiKueue(queue, subject.namespace),
   });
 }
 
@@ -61,6 +64,14 @@ test.each([
   ['check-pending', { action: 'recreate', managedBy: 'a.io/b' }, 'holds quota'],
 ])('%s refuses %j', (name, spec, why) => {
   expect(plan(name, spec)).toEqual({ outcome: 'refused', message: expect.stringContaining(why) });
+});
+
+test('a hold on a job that Kueue gave up on is undone by resume, and by reactivate', () => {
+  const cluster = recorded();
+  cluster.job('retries-exhausted').metadata.labels['kueue.x-k8s.io/active'] = 'false';
+  expect(
+    ['resume', 'reactivate'].map((action) => writes(plan('retries-exhausted', action, 'active', cluster))),
+  ).toEqual([['Job'], ['Job', 'Workload/status', 'Workload']]);
 });
 
 test('under Kueue a hold is the label, and without a controller also the Workload', () => {
@@ -114,6 +125,45 @@ test('every change to an existing object carries its UID', () => {
   expect(changes.length).toBeGreaterThan(20);
   for (const { body, uid } of changes)
     expect(body.metadata?.uid ?? body.preconditions?.uid ?? body[0].value).toBe(uid);
+});
+
+test.each([
+  ['nothing', {}, ''],
+  ['less harm', { atMost: { 'Its Pods': 1 }, harms: {} }, ''],
+  ['more harm', { atMost: { 'Its Pods': 3 } }, 'Its Pods went from 2 to 3.'],
+  ['harm of a new kind', { atMost: { 'Its running Pods': 1 } }, 'Its running Pods went from 0 to 1.'],
+  ['a fact', { same: { 'Its queue': 'b' } }, 'Its queue went from a to b.'],
+  ['one harm for another', { harms: { y: 'Y is new.' } }, 'Y is new.'],
+])('a promise is held against a change of %s', (_name, change, said) => {
+  const promise = { same: { 'Its queue': 'a' }, atMost: { 'Its Pods': 2 }, harms: { x: 'X is new.' } };
+  expect(breaches(toKeep(promise), { ...promise, ...change })).toBe(said);
+});
+
+test('every way in which a Pod names a ConfigMap, a Secret or a claim is found', () => {
+  const spec = {
+    imagePullSecrets: [{ name: 'pull' }],
+    volumes: [
+      { name: 'v', configMap: { name: 'volume' } },
+      { name: 'v', secret: { secretName: 'volume' } },
+      { name: 'v', persistentVolumeClaim: { claimName: 'data' } },
+      { name: 'v', projected: { sources: [{ secret: { name: 'projected' } }] } },
+    ],
+    initContainers: [{ envFrom: [{ configMapRef: { name: 'all' } }] }],
+    containers: [{ env: [{ name: 'A', value: 'b' }, { valueFrom: { secretKeyRef: { name: 'key' } } }] }],
+  };
+  expect(
+    objectsUsedBy({ spec: { template: { spec } } })
+      .map(({ kind, name }) => `${kind} ${name}`)
+      .sort(),
+  ).toEqual([
+    'ConfigMap all',
+    'ConfigMap volume',
+    'PersistentVolumeClaim data',
+    'Secret key',
+    'Secret projected',
+    'Secret pull',
+    'Secret volume',
+  ]);
 });
 
 test("a copy's name is valid however long the original's", () => {

@@ -1,131 +1,117 @@
-/**
- * `managedBy` cannot be changed, so the Job is replaced. The copy cannot run until the original is gone, and
- * carries what it needs to be finished by whoever finds it.
- */
-import type { Change } from '../api/actions';
+/** `managedBy` cannot be changed, so the Job is replaced. Here are the checks; `job-copy.ts` has the writes. */
+import { kueueDeactivation } from '../activeness/deactivation';
+import { saysFalse } from '../activeness/label';
+import type { Choice } from '../api/actions';
 import { rootJob, type Subject } from '../join/subject';
-import { BUILT_IN_CONTROLLER, IGNORED_MANAGED_BY_LABEL, QUEUE_LABEL, RECREATED_FROM } from '../names';
-import { record, text, type Json } from '../objects/fields';
-import type { Job, Recreation } from '../objects/types';
-import { holdsQuota, isUnfinished } from '../objects/workload';
-import { JOBS } from '../resources';
-import { mergePatch } from './change';
-import { make, refuse, unchanged, type Plan } from './plan';
+import { BUILT_IN_CONTROLLER, MULTIKUEUE } from '../names';
+import type { Job } from '../objects/types';
+import { conditionOf, isUnfinished } from '../objects/workload';
+import { isExternal, isUnderKueue } from '../verdict/facts';
+import { outcomeOf } from '../verdict/outcome';
+import { groupBy } from '../views/group-by';
+import { count } from '../wording';
+import type { ChoiceContext, JobAction } from './action';
+import { copyName } from './job-copy';
+import { hasQuota } from './order';
+import { FINISHED, make, refuse, unchanged, type PlanContext } from './plan';
+import { sentences } from './sentences';
 
-const GENERATED_LABELS = [
-  'controller-uid',
-  'job-name',
-  'batch.kubernetes.io/controller-uid',
-  'batch.kubernetes.io/job-name',
-];
-const STALE_ANNOTATIONS = [
-  'kubectl.kubernetes.io/last-applied-configuration',
-  'batch.kubernetes.io/job-tracking',
-];
-const MAX_JOB_NAME = 63;
-/** The Pods of an Indexed Job add their index to the name. */
-const INDEX_ROOM = 6;
-
-/** The same on every try, so that a retry finds the copy instead of making another. */
-export function copyName({ name, uid }: { name: string; uid: string }): string {
-  const suffix = `-${uid.replaceAll('-', '').slice(0, 8)}`;
-  return name.slice(0, MAX_JOB_NAME - suffix.length - INDEX_ROOM).replace(/[.-]+$/, '') + suffix;
-}
-
-/** The checks alone: the changes need the whole Job, and come from `recreation`. */
-export function planRecreate(subject: Subject, managedBy: string | undefined): Plan {
-  const job = rootJob(subject);
-  if (!job) return refuse('Only a batch Job can be recreated.');
-  if ((job.managedBy ?? BUILT_IN_CONTROLLER) === managedBy)
-    return unchanged(`It is already managed by ${managedBy}.`);
-  if (job.controller)
-    return refuse(
-      `Its ${job.controller.kind} ${job.controller.name} made it. Change managedBy there, and delete this Job.`,
-    );
-  if (job.recreation)
-    return refuse('It is a copy whose recreation did not finish. Resume or delete it first.');
-  if (job.deleting !== undefined) return refuse('It is being deleted.');
-  if (job.prebuiltWorkload) return refuse('It names a prebuilt Workload, which would be deleted with it.');
-  const ranBefore = subject.workloads.some(({ conditions }) =>
-    conditions.some(({ type }) => type === 'Evicted'),
+function choices(_jobs: unknown, context: ChoiceContext): Choice[] {
+  const served = context.allJobs().flatMap(({ subject }) => rootJob(subject) ?? []);
+  const working = groupBy(
+    served.filter((job) => isExternal(job) && job.hasStatus),
+    ({ managedBy = '' }) => managedBy,
   );
-  if (
-    job.started !== undefined ||
-    job.active + job.succeeded + job.failed + subject.pods.length > 0 ||
-    ranBefore
-  ) {
-    return refuse('It has started, so a copy would run its work twice.');
-  }
-  if (job.queue && !subject.workloadsSeen && !subject.withoutKueue)
-    return refuse('Its Workload cannot be seen.');
-  const workloads = subject.workloads.filter(isUnfinished);
-  if (workloads.some(({ active }) => !active))
-    return refuse('Its Workload is inactive, and a copy would escape that hold.');
-  if (workloads.some(holdsQuota)) return refuse('Its Workload holds quota, so it may start at any moment.');
-  const message = `Creates ${copyName(job)} under ${managedBy}, then deletes ${job.name}. The copy has a new name, and a new place in its queue.`;
-  return make([], message, { irreversible: true });
+  return [
+    { value: BUILT_IN_CONTROLLER, hint: 'Built into Kubernetes' },
+    ...[...working].map(([value, jobs]) => ({ value, hint: `Runs ${count(jobs.length, 'job')}` })),
+  ];
 }
 
-const without = (fields: unknown, keys: readonly string[]) =>
-  Object.fromEntries(Object.entries(record(fields)).filter(([key]) => !keys.includes(key)));
+/** Admission starts nothing under a controller that has never answered. MultiKueue starts a job before it reports. */
+const isUnanswered = (job: Job) =>
+  isExternal(job) && job.managedBy !== MULTIKUEUE && !job.hasStatus && job.statusWrites.length === 0;
 
-export function recreation(job: Job, whole: Json, managedBy: string): { create: Change; saved: Recreation } {
-  const metadata = record(whole.metadata);
-  const spec = record(whole.spec);
-  const template = record(spec.template);
-  const generated = spec.manualSelector === true ? [] : GENERATED_LABELS;
-  const saved = {
-    uid: job.uid,
-    resourceVersion: text(metadata.resourceVersion) ?? '',
-    queue: job.queue,
-    suspend: job.suspended,
-    held: false,
-  };
-  const name = copyName(job);
-  const body = {
-    apiVersion: JOBS.apiVersion,
-    kind: JOBS.kind,
-    metadata: {
-      name,
-      namespace: job.namespace,
-      labels: without(metadata.labels, [...generated, QUEUE_LABEL, IGNORED_MANAGED_BY_LABEL]),
-      annotations: {
-        ...without(metadata.annotations, STALE_ANNOTATIONS),
-        [RECREATED_FROM]: JSON.stringify(saved),
-      },
-      ownerReferences: metadata.ownerReferences,
+function mayHaveRun(job: Job, { pods, workloads }: Subject): boolean {
+  if (job.started !== undefined || job.active + job.succeeded + job.failed + pods.length > 0) return true;
+  // Kueue wipes the start time of a Job that it evicts.
+  const wasAdmitted = workloads.some(
+    (workload) => conditionOf(workload, 'Evicted') && conditionOf(workload, 'Admitted'),
+  );
+  return wasAdmitted && !isUnanswered(job);
+}
+
+/** A hold by a person passes to the copy. That Kueue gave up on a Job which could not run does not. */
+export const isHeld = (subject: Subject) =>
+  isUnderKueue(subject) &&
+  (saysFalse(subject.root?.activeLabel) ||
+    subject.workloads.some(
+      (workload) => isUnfinished(workload) && !workload.active && !kueueDeactivation(workload),
+    ));
+
+function multiKueueProblem({ queue }: Job, managedBy: string | undefined, context: PlanContext) {
+  const isMultiKueue = queue ? context.isMultiKueue(queue) : false;
+  if (managedBy === undefined || isMultiKueue === undefined || isMultiKueue === (managedBy === MULTIKUEUE))
+    return undefined;
+  return isMultiKueue
+    ? `Its queue ${queue} is a MultiKueue queue, which takes only Jobs managed by ${MULTIKUEUE}.`
+    : `It is in no MultiKueue queue, so nothing would run it under ${MULTIKUEUE}.`;
+}
+
+export const recreate: JobAction = {
+  label: 'Recreate',
+  meaning: 'Replace it with a copy under another controller',
+  option: {
+    name: 'managedBy',
+    legend: 'Controller',
+    format: {
+      maxLength: 63,
+      pattern: /^[a-z0-9.-]+\/\S+$/,
+      expected: 'Expected a domain and a path, such as example.com/runner',
     },
-    spec: {
-      ...without(spec, spec.manualSelector === true ? [] : ['selector']),
-      managedBy,
-      suspend: true,
-      template: {
-        ...template,
-        metadata: {
-          ...record(template.metadata),
-          labels: without(record(template.metadata).labels, generated),
+    choices,
+  },
+  rights: [['delete', 'Job']],
+  order: 'quota-last',
+  showsEffect: (job) => job === undefined,
+
+  plan(subject, { managedBy }, context) {
+    const job = rootJob(subject);
+    if (outcomeOf(subject)) return refuse(FINISHED);
+    if (!job) return refuse('Only a batch Job can be recreated.');
+    if ((job.managedBy ?? BUILT_IN_CONTROLLER) === managedBy)
+      return unchanged(`It is already managed by ${managedBy}.`);
+    if (job.controller)
+      return refuse(
+        `Its ${job.controller.kind} ${job.controller.name} made it. Change managedBy there, and delete this Job.`,
+      );
+    if (job.recreation) return refuse('It is a copy that has not been resumed. Resume or delete it first.');
+    if (job.deleting !== undefined) return refuse('It is being deleted.');
+    if (job.prebuiltWorkload) return refuse('It names a prebuilt Workload, which would be deleted with it.');
+    if (mayHaveRun(job, subject)) return refuse('It has started, so a copy would run its work twice.');
+    if (job.queue && !subject.workloadsSeen && !subject.withoutKueue)
+      return refuse('Its Workload cannot be seen.');
+    if (hasQuota(subject) && !isUnanswered(job))
+      return refuse('Its Workload holds quota, so it may start at any moment.');
+    const problem = multiKueueProblem(job, managedBy, context);
+    if (problem) return refuse(problem);
+    const held = isHeld(subject);
+    return make({
+      changes: [],
+      message: sentences(
+        `Creates ${copyName(job)} under ${managedBy}, then deletes ${job.name}.`,
+        hasQuota(subject) && 'Gives up its quota.',
+        job.queue ? 'The copy has a new name, and a new place in its queue.' : 'The copy has a new name.',
+        held && 'It stays held until it is resumed.',
+      ),
+      promise: {
+        same: {
+          'Its queue': job.queue ?? 'none',
+          'Whether it is held': held || (job.suspended && !isUnderKueue(subject)) ? 'yes' : 'no',
         },
+        harms: job.hasStatus && isExternal(job) ? { taken: `${job.managedBy} has picked it up.` } : {},
       },
-    },
-  };
-  const description = 'Create the copy, suspended and in no queue';
-  return {
-    saved,
-    create: {
-      apiVersion: JOBS.apiVersion,
-      kind: JOBS.kind,
-      namespace: job.namespace,
-      name,
-      uid: '',
-      verb: 'create',
-      body,
-      description,
-    },
-  };
-}
-
-export const finishRecreation = (copy: Job, { queue, suspend }: Recreation) =>
-  mergePatch(copy, "Give the copy the original's queue and suspension", {
-    metadata: { annotations: { [RECREATED_FROM]: null }, ...(queue && { labels: { [QUEUE_LABEL]: queue } }) },
-    spec: { suspend },
-  });
+      irreversible: true,
+    });
+  },
+};

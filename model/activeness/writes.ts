@@ -114,6 +114,9 @@ export function writeFor(step: Step, workload: Workload, now: number): Change {
   }
 }
 
+export const unmarkIfMarked = (workload: Workload, now: number) =>
+  conditionOf(workload, HOLD_CONDITION) ? [writeFor('unmark', workload, now)] : [];
+
 export const exemptFromLabel = (workload: Workload) =>
   mergePatch(workload, 'Note that the label is older than the controller', {
     metadata: { annotations: { [LABEL_PREDATES_CONTROLLER]: 'true' } },

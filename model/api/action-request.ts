@@ -1,56 +1,58 @@
 import { z } from 'zod';
+import type { Action } from '../actions/action';
+import { ACTIONS } from '../actions/registry';
 import { UserError } from '../errors';
-import { JOB_ACTIONS, MAX_TARGETS, QUEUE_ACTIONS, type ActionRequest } from './actions';
+import { MAX_TARGETS, type ActionRequest } from './actions';
 
 const name = z.string().min(1).max(320);
 
-const common = {
-  targets: z
-    .array(
-      z.strictObject({
-        namespace: z.string().max(63).default(''),
-        kind: name,
-        name,
-        uid: name.optional(),
-        pods: z.array(name).optional(),
-      }),
-    )
-    .min(1)
-    .max(MAX_TARGETS),
-  dryRun: z.boolean().optional(),
-  comment: z.string().max(500).optional(),
-};
+const targets = z
+  .array(
+    z.strictObject({
+      namespace: z.string().max(63).default(''),
+      kind: name,
+      name,
+      uid: name.optional(),
+      pods: z.array(name).optional(),
+      expect: z.string().min(1).optional(),
+    }),
+  )
+  .min(1)
+  .max(MAX_TARGETS);
 
-// Strict, because a misspelt `dryRun` or `uid` that was ignored would change the wrong thing.
-const schema = z.discriminatedUnion(
-  'action',
-  [
-    z.strictObject({
-      ...common,
-      action: z.enum(['hold', 'resume', 'deactivate', 'reactivate', 'delete', 'resume-queue']),
-    }),
-    z.strictObject({ ...common, action: z.literal('release-gate'), gate: name }),
-    z.strictObject({ ...common, action: z.literal('move-queue'), queue: name }),
-    z.strictObject({ ...common, action: z.literal('set-priority'), priorityClass: name }),
-    z.strictObject({
-      ...common,
-      action: z.literal('recreate'),
-      managedBy: z
-        .string()
-        .max(63)
-        .regex(/^[a-z0-9.-]+\/\S+$/, 'Expected a domain and a path, such as example.com/runner'),
-    }),
-    z.strictObject({ ...common, action: z.literal('stop-queue'), drain: z.boolean().optional() }),
-  ],
-  { error: `Expected an object whose action is one of: ${[...JOB_ACTIONS, ...QUEUE_ACTIONS].join(', ')}` },
-);
+function optionFields({ option, flag }: Action) {
+  const format = option?.format;
+  const value = format ? name.max(format.maxLength).regex(format.pattern, format.expected) : name;
+  return { ...(option && { [option.name]: value }), ...(flag && { [flag.name]: z.boolean().optional() }) };
+}
+
+/** Strict, because a misspelt `dryRun` or `uid` that was ignored would change the wrong thing. */
+function requestSchema(fields: (action: Action) => z.ZodRawShape) {
+  const [first, ...others] = Object.entries(ACTIONS).map(([action, record]) =>
+    z.strictObject({ action: z.literal(action), targets, ...fields(record) }),
+  );
+  return z.discriminatedUnion('action', [first as NonNullable<typeof first>, ...others], {
+    error: `Expected an object whose action is one of: ${Object.keys(ACTIONS).join(', ')}`,
+  });
+}
 
 export function firstIssue({ issues: [issue] }: z.ZodError): string {
   return `${issue?.path.length ? `${issue.path.join('.')}: ` : ''}${issue?.message}.`;
 }
 
-export function parseActionRequest(body: unknown): ActionRequest {
+const parserOf = (schema: z.ZodType) => (body: unknown) => {
   const result = schema.safeParse(body);
   if (!result.success) throw new UserError(firstIssue(result.error));
-  return result.data;
-}
+  return result.data as ActionRequest;
+};
+
+export const parseActionRequest = parserOf(
+  requestSchema((action) => ({
+    ...optionFields(action),
+    dryRun: z.boolean().optional(),
+    comment: z.string().max(500).optional(),
+  })),
+);
+
+/** An action and its targets, before its option is chosen. */
+export const parseChoicesRequest = parserOf(requestSchema(() => ({})));

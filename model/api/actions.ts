@@ -1,35 +1,18 @@
 import type { RowRef } from '../row';
 
-export const JOB_ACTIONS = [
-  'hold',
-  'resume',
-  'release-gate',
-  'deactivate',
-  'reactivate',
-  'move-queue',
-  'set-priority',
-  'recreate',
-  'delete',
-] as const;
+export type JobActionName =
+  | 'hold'
+  | 'resume'
+  | 'release-gate'
+  | 'deactivate'
+  | 'reactivate'
+  | 'move-queue'
+  | 'set-priority'
+  | 'recreate'
+  | 'delete';
 /** Their targets have the kind `ClusterQueue` (with an empty namespace) or `LocalQueue`. */
-export const QUEUE_ACTIONS = ['stop-queue', 'resume-queue'] as const;
-
-export type JobActionName = (typeof JOB_ACTIONS)[number];
-export type ActionName = JobActionName | (typeof QUEUE_ACTIONS)[number];
-
-export const ACTION_INFO: Record<ActionName, { label: string; meaning: string }> = {
-  hold: { label: 'Hold', meaning: 'Stop the job and keep it from starting' },
-  resume: { label: 'Resume', meaning: 'Undo a hold' },
-  'release-gate': { label: 'Release gate', meaning: 'Remove one gate from the job or its Pods' },
-  deactivate: { label: 'Deactivate', meaning: "An operator's stop, which the label cannot undo" },
-  reactivate: { label: 'Reactivate', meaning: 'Let Kueue admit its Workload again' },
-  'move-queue': { label: 'Move to queue', meaning: 'Queue it in another LocalQueue' },
-  'set-priority': { label: 'Set priority', meaning: 'Give it a WorkloadPriorityClass' },
-  recreate: { label: 'Recreate', meaning: 'Replace it with a copy under another controller' },
-  delete: { label: 'Delete', meaning: 'Delete the job and its Pods' },
-  'stop-queue': { label: 'Stop queue', meaning: 'Admit nothing more from this queue' },
-  'resume-queue': { label: 'Resume queue', meaning: 'Admit from this queue again' },
-};
+export type QueueActionName = 'stop-queue' | 'resume-queue';
+export type ActionName = JobActionName | QueueActionName;
 
 export const MAX_TARGETS = 5000;
 
@@ -37,18 +20,29 @@ export interface Target extends Omit<RowRef, 'uid'> {
   uid?: string;
   /** For `release-gate`: only the Pods with these UIDs. */
   pods?: string[];
+  /** From a dry run's result. If what that promised no longer holds, nothing is written. */
+  expect?: string;
 }
 
-export type ActionSpec =
-  | { action: 'hold' | 'resume' | 'deactivate' | 'reactivate' | 'delete' | 'resume-queue' }
-  | { action: 'release-gate'; gate: string }
-  | { action: 'move-queue'; queue: string }
-  | { action: 'set-priority'; priorityClass: string }
-  | { action: 'recreate'; managedBy: string }
-  | { action: 'stop-queue'; drain?: boolean };
+/** Each action takes the one that its record names, and no other. */
+export interface ActionOptions {
+  gate?: string;
+  queue?: string;
+  priorityClass?: string;
+  managedBy?: string;
+  drain?: boolean;
+}
+
+export interface ActionSpec extends ActionOptions {
+  action: ActionName;
+}
 
 /** `POST /api/v1/actions`. */
-export type ActionRequest = ActionSpec & { targets: Target[]; dryRun?: boolean; comment?: string };
+export interface ActionRequest extends ActionSpec {
+  targets: Target[];
+  dryRun?: boolean;
+  comment?: string;
+}
 
 export const OUTCOMES = [
   'applied',
@@ -69,8 +63,8 @@ export interface Change extends RowRef {
   patchType?: 'json' | 'merge';
   /** The patch, the new object or the delete options, exactly as sent. */
   body: unknown;
-  /** The name of a Workload that must have finished before this is sent. */
-  after?: string;
+  /** Another object of the same kind, and the state that it must be in before this is sent. */
+  after?: { name: string; is: 'finished' | 'present' | 'gone' };
   description: string;
 }
 
@@ -91,7 +85,38 @@ export interface ActionResult extends Target {
   irreversible?: boolean;
   /** For `stop-queue` with `drain`: the jobs that lose their quota. */
   evicts?: RowRef[];
+  /** For `recreate`: the new Job, once it exists. */
+  copy?: RowRef;
+  /** All its changes as one shell command, which stops at the first that fails. */
+  kubectl?: string;
+  /** What may still succeed: the same request again, or a new dry run. Absent where neither can. */
+  retry?: 'repeat' | 'preview';
 }
+
+/** A line of the answer with `?progress=true`. A target without `result` is about to be written. */
+export interface ActionProgress {
+  /** Its place in the request's `targets`. */
+  index: number;
+  result?: ActionResult;
+}
+
+/** `POST /api/v1/actions/effects`: how far the watch shows an action to have come on one target. */
+export interface Effect {
+  stage: 'not-written' | 'written' | 'shown';
+  /** For `release-gate`: how many of the target's `pods` still have the gate. */
+  podsLeft?: number;
+}
+
+/** `POST /api/v1/actions/choices`: a value for the action's option that suits some of the targets. */
+export interface Choice {
+  value: string;
+  hint: string;
+}
+
+export const EVERYWHERE = '*';
+
+/** `GET /api/v1/actions/allowed`: where the user has the right that each action needs. `''` is the cluster's own scope. */
+export type AllowedActions = Record<ActionName, string[]>;
 
 export interface ActionResponse {
   results: ActionResult[];

@@ -51,3 +51,20 @@ test('any query is refused clearly, or survives a trip through a URL', () => {
     { seed: 2, numRuns: 1000 },
   );
 });
+
+test('any owners come back from a URL as they went in', () => {
+  const owner = fc.string({ unit: fc.constantFrom(...'ab/,\\-'.split('')), minLength: 1 });
+  fc.assert(
+    fc.property(fc.uniqueArray(owner, { minLength: 1 }), (owners) => {
+      expect(parseFilter(filterParams({ owner: owners })).owner).toEqual(owners.toSorted());
+    }),
+    { seed: 11 },
+  );
+});
+
+test.each([
+  ['a.io/x,y', ['a.io/x,y']],
+  ['a.io/x,y,b.io/z,-', ['-', 'a.io/x,y', 'b.io/z']],
+])('owner=%s needs no escape', (list, owners) => {
+  expect(parseFilter(new URLSearchParams({ owner: list })).owner).toEqual(owners);
+});

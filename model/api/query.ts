@@ -94,11 +94,53 @@ export function parseTime(name: string, text: string): number {
   return time;
 }
 
+/**
+ * A comma list. An owner can hold commas itself: one is part of the name where a backslash precedes it, or where no
+ * domain follows it, as every `managedBy` begins with one.
+ */
+export function splitList(facet: Facet, list: string): string[] {
+  const values: string[] = [];
+  for (const [piece] of list.matchAll(/(?:\\.|[^,])+/gs)) {
+    const value = piece.replace(/\\([\\,])/g, '$1');
+    const continues =
+      facet === 'owner' && values.at(-1)?.includes('/') && !value.includes('/') && value.trim() !== NONE;
+    values.push(continues ? `${values.pop()},${value}` : value);
+  }
+  return values;
+}
+
+/** Values without a domain come first, so that none is read as the end of the one before it. */
+export const joinList = (values: readonly string[]) =>
+  values
+    .toSorted((a, b) => Number(a.includes('/')) - Number(b.includes('/')))
+    .map((value) => value.replace(/[\\,]/g, '\\$&'))
+    .join(',');
+
+const SINGLE_FILTERS = ['q', 'holder', 'idle', 'createdBefore', 'createdAfter'];
+export const FILTER_PARAMS = [...FACETS, ...SINGLE_FILTERS];
+export const JOBS_PARAMS = [...FILTER_PARAMS, 'sort', 'offset', 'limit'];
+
+/** A misspelt filter that was ignored would select every job. */
+export function refuseUnknownParams(params: URLSearchParams, known: readonly string[]): void {
+  const unknown = [...params.keys()].find((name) => !known.includes(name));
+  if (unknown !== undefined)
+    throw new UserError(`There is no parameter "${unknown}" here. Use any of: ${known.join(', ')}.`);
+  const repeated = SINGLE_FILTERS.find((name) => params.getAll(name).length > 1);
+  if (repeated) throw new UserError(`${repeated} may be given only once.`);
+}
+
+/** For choosing what to act on: an unset shell variable must not widen the selection. */
+export function refuseEmptyFilters(params: URLSearchParams): void {
+  const parsed = filterParams(parseFilter(params));
+  const empty = FILTER_PARAMS.find((name) => params.has(name) && !parsed.has(name));
+  if (empty) throw new UserError(`The filter ${empty} is empty.`);
+}
+
 /** Equal filters come out equal, whatever the order of their values. Throws `UserError`. */
 export function parseFilter(params: URLSearchParams): Filter {
   const filter: Filter = {};
   for (const facet of FACETS) {
-    const given = params.getAll(facet).flatMap((list) => list.split(','));
+    const given = params.getAll(facet).flatMap((list) => splitList(facet, list));
     const values = [...new Set(given.map((value) => value.trim()).filter(Boolean))].sort();
     const allowed = VOCABULARY[facet];
     if (allowed) for (const value of values) oneOf(facet, value, allowed);
@@ -133,6 +175,9 @@ export function parseJobsQuery(params: URLSearchParams): JobsQuery {
 }
 
 export function filterParams(filter: Filter): URLSearchParams {
-  const given = Object.entries(filter).map(([name, value]) => [name, String(value ?? '')]);
+  const given = Object.entries(filter).map(([name, value]) => [
+    name,
+    Array.isArray(value) ? joinList(value as string[]) : String(value ?? ''),
+  ]);
   return new URLSearchParams(given.filter(([, value]) => value !== ''));
 }

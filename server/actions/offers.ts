@@ -1,10 +1,10 @@
-import { planFor, type JobAction } from '@/model/actions/job-plan';
-import { JOB_ACTIONS, type Change, type Offer } from '@/model/api/actions';
+import { JOB_ACTIONS, JOB_ACTION_NAMES } from '@/model/actions/registry';
+import type { Change, Offer } from '@/model/api/actions';
 import { JOBS, apiGroup } from '@/model/resources';
 import type { Judged } from '@/model/verdict/judge';
 import { describePermission, isAllowed, type Permission } from '../kube/access-review';
-import type { Cluster } from '../source/source';
-import type { Actions, Actor } from './actions';
+import { onceEach, type Actor } from './attempt';
+import { gatePermission, planContext, type Sources } from './sources';
 
 type Need = Pick<Change, 'apiVersion' | 'kind' | 'verb' | 'subresource'> & { name?: string };
 
@@ -14,17 +14,14 @@ const RECREATE_NEEDS = (['create', 'delete', 'patch'] as const).map((verb): Need
 export async function offersFor(
   { row, subject }: Judged,
   actor: Actor,
-  actions: Actions,
-  cluster: Cluster,
+  { sources }: { sources: Sources },
+  cluster: Sources['cluster'],
 ): Promise<Offer[]> {
   const { namespace } = row;
-  const context = actions.planContext(namespace, actor.viewer);
-  const answers = new Map<string, Promise<boolean>>();
-  const allowed = (permission: Permission) => {
-    const key = JSON.stringify(permission);
-    answers.set(key, answers.get(key) ?? isAllowed(actor.client, permission));
-    return answers.get(key);
-  };
+  const context = planContext(sources, namespace, actor.viewer);
+  const once = onceEach();
+  const allowed = (permission: Permission) =>
+    once(JSON.stringify(permission), () => isAllowed(actor.client, permission));
   const permissionFor = async ({
     verb,
     subresource,
@@ -36,13 +33,12 @@ export async function offersFor(
       type && { verb, group: apiGroup(type.apiVersion), resource: type.plural, subresource, namespace, name }
     );
   };
-  const specs = JOB_ACTIONS.flatMap((action): JobAction[] =>
+  const specs = JOB_ACTION_NAMES.flatMap((action): Pick<Offer, 'action' | 'gate'>[] =>
     action === 'release-gate' ? row.gates.map((gate) => ({ action, gate })) : [{ action }],
   );
   return Promise.all(
-    specs.map(async (spec): Promise<Offer> => {
-      const { action, gate } = spec;
-      const plan = planFor(spec, subject, context);
+    specs.map(async ({ action, gate }): Promise<Offer> => {
+      const plan = JOB_ACTIONS[action].plan(subject, { gate }, context);
       if (plan.outcome !== 'changes') return { action, gate, refusal: plan.message, missingPermission: null };
       const oneOfEach = new Map(
         plan.changes.map((change) => [`${change.verb} ${change.kind} ${change.subresource}`, change]),
@@ -50,7 +46,7 @@ export async function offersFor(
       const needs = await Promise.all(
         (action === 'recreate' ? RECREATE_NEEDS : [...oneOfEach.values()]).map(permissionFor),
       );
-      for (const permission of [...needs, gate ? actions.gatePermission(gate, namespace) : undefined]) {
+      for (const permission of [...needs, gate ? gatePermission(sources, gate, namespace) : undefined]) {
         if (permission && !(await allowed(permission)))
           return { action, gate, refusal: null, missingPermission: describePermission(permission) };
       }

@@ -1,22 +1,22 @@
 import { kubectlCommand } from '@/model/actions/kubectl';
 import type { ActionOutcome, Change, ChangeResult } from '@/model/api/actions';
 import { firstLine } from '@/model/errors';
-import type { Json } from '@/model/objects/fields';
+import { record, type Json } from '@/model/objects/fields';
 import { slim } from '@/model/objects/slim';
 import type { Slim } from '@/model/objects/types';
-import { resourcePath, type ResourceType } from '@/model/resources';
+import { kindId, resourcePath, type ResourceType } from '@/model/resources';
 import type { KubeClient } from '../kube/client';
 import { KubeError, hasStatus, ignoreNotFound } from '../kube/kube-error';
 import type { Cluster } from '../source/source';
 
-type Address = Pick<Change, 'apiVersion' | 'kind' | 'namespace' | 'name'>;
+export type Address = Pick<Change, 'apiVersion' | 'kind' | 'namespace' | 'name'>;
 
 export interface Written {
   result: ChangeResult;
   /** The API server's HTTP status for a refusal; 0 if there was no answer. */
   status?: number;
   /** The object as the write left it. */
-  read(): Slim | undefined;
+  whole?: Json;
 }
 
 function outcomeOf(error: unknown): ActionOutcome {
@@ -30,15 +30,22 @@ function outcomeOf(error: unknown): ActionOutcome {
 
 /** Reads with Gatehouse's rights, and writes with those of `client`. */
 export class Writer {
+  private readonly discovered = new Map<string, ResourceType>();
+
   constructor(
     private readonly cluster: Cluster,
     readonly client: KubeClient,
   ) {}
 
   async typeOf(address: Pick<Address, 'apiVersion' | 'kind'>): Promise<ResourceType> {
-    const type = await this.cluster.typeOf(address);
+    const type = this.discovered.get(kindId(address)) ?? (await this.cluster.typeOf(address));
     if (!type) throw new KubeError(404, `The cluster no longer serves the kind ${address.kind}`);
     return type;
+  }
+
+  /** Saves a discovery request for each write to a kind that is not watched. */
+  know(type: ResourceType): void {
+    this.discovered.set(kindId(type), type);
   }
 
   async readWhole(address: Address): Promise<Json | undefined> {
@@ -66,10 +73,8 @@ export class Writer {
     const type = await this.typeOf(change);
     try {
       const whole = await this.send(change, type, dryRun, signal);
-      return {
-        result: await this.describe(change, dryRun ? 'previewed' : 'applied'),
-        read: () => (change.verb === 'delete' ? undefined : slim(whole, type)),
-      };
+      const result = await this.describe(change, dryRun ? 'previewed' : 'applied');
+      return change.verb === 'delete' ? { result } : { result, whole: record(whole) };
     } catch (error) {
       const status = error instanceof KubeError ? error.status : 0;
       const outcome = outcomeOf(error);
@@ -78,7 +83,7 @@ export class Writer {
           ? ' The change may or may not have been made; it is safe to repeat.'
           : '';
       const message = `${firstLine(error).replace(/\.$/, '')}.${uncertain}`;
-      return { result: await this.describe(change, outcome, message), status, read: () => undefined };
+      return { result: await this.describe(change, outcome, message), status };
     }
   }
 
@@ -89,9 +94,11 @@ export class Writer {
     signal?: AbortSignal,
   ) {
     const options = { query: { dryRun: dryRun ? 'All' : undefined }, signal };
+    // An operator that is too old for a field has a CRD that would drop it in silence.
+    const strictly = { ...options, query: { ...options.query, fieldValidation: 'Strict' } };
     if (verb === 'create') return this.client.create(resourcePath(type, namespace), body, options);
     const path = resourcePath(type, namespace, name, subresource);
-    if (verb === 'patch') return this.client.patch(path, patchType ?? 'merge', body, options);
+    if (verb === 'patch') return this.client.patch(path, patchType ?? 'merge', body, strictly);
     // A DELETE with a body takes its options from the body alone, and would ignore a dry run in the query.
     return this.client.request('DELETE', path, {
       body: { ...(body as object), ...(dryRun && { dryRun: ['All'] }) },

@@ -2,22 +2,24 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { addressOf } from '@/model/actions/change';
 import { obeysLabel } from '@/model/activeness/label';
-import { sliceToStopFirst } from '@/model/activeness/slices';
-import { labelStateOf, nextStep, resumeNotBefore, type Step } from '@/model/activeness/steps';
+import { nextStep, resumeNotBefore, type Step } from '@/model/activeness/steps';
 import { exemptFromLabel, writeFor } from '@/model/activeness/writes';
 import type { Change } from '@/model/api/actions';
 import { firstLine } from '@/model/errors';
 import { ACTIVE_LABEL, LEASE_ENFORCING_SINCE } from '@/model/names';
+import { slim } from '@/model/objects/slim';
 import type { Workload } from '@/model/objects/types';
 import { isAdmitted } from '@/model/objects/workload';
 import { labelSaysFalse } from '@/model/verdict/facts';
 import { iso } from '@/model/wording';
+import { untilRequeued } from '../actions/until';
 import { Writer } from '../actions/writer';
 import { Backoff } from '../kube/backoff';
 import { recordEvent, type EventRecord } from '../kube/events';
 import type { Log } from '../log';
 import type { Cluster } from '../source/source';
 import type { Entry, Store } from '../store/store';
+import { dueWork } from './due-work';
 import type { Term } from './leader';
 import { readOwnerLabel } from './owner-label';
 import { WorkQueue } from './work-queue';
@@ -94,21 +96,18 @@ export class LabelController {
         ),
       signal,
     );
-    const consider = (entry: Entry | undefined) => {
-      const now = this.cluster.client.now();
-      const label = labelStateOf(entry?.subject.root);
-      const workloads = entry?.subject.workloads ?? [];
-      const first = label === 'false' && sliceToStopFirst(workloads);
-      for (const workload of first ? [first] : workloads) {
-        if (nextStep(workload, label, now) || (label === 'clear' && resumeNotBefore(workload, now)))
-          queue.add(workload.uid);
-      }
-    };
+    const consider = (entries: readonly (Entry | undefined)[]) =>
+      queue.add(
+        dueWork(
+          entries.flatMap((entry) => entry?.subject ?? []),
+          this.cluster.client.now(),
+        ),
+      );
     signal.addEventListener(
       'abort',
-      this.store.subscribe((changes) => changes.forEach(({ after }) => consider(after))),
+      this.store.subscribe((changes) => consider(changes.map(({ after }) => after))),
     );
-    for (const entry of this.store.all()) consider(entry);
+    consider([...this.store.all()]);
   }
 
   /** Installing the controller stops nothing. The Lease says so only once every such Workload is marked. */
@@ -133,6 +132,7 @@ export class LabelController {
       if (!step) return notBefore && notBefore - now;
       const written = await this.write(writeFor(step, workload, now), term);
       if (written) this.announce(step, workload);
+      if (written && step === 'resume') await untilRequeued(this.store, uid, term.signal);
       workload = written ?? (await this.writer.read(addressOf(workload)));
     }
     return undefined;
@@ -147,7 +147,7 @@ export class LabelController {
     const written = await this.writer.write(change, false, term.signal);
     if (written.status !== undefined && ![404, 409, 422].includes(written.status))
       throw new Error(written.result.message);
-    return written.read();
+    return written.whole && slim(written.whole, change);
   }
 
   private announce(step: Step, { namespace, name, controller }: Workload): void {

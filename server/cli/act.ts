@@ -1,30 +1,28 @@
 /** `gatehouse hold`, `resume` and `release`: the page's plans and executor, from a terminal. */
-import type { ActionResult, ActionSpec } from '@/model/api/actions';
-import { filterParams, parseFilter, type Filter } from '@/model/api/query';
+import { createInterface } from 'node:readline';
+import { asTarget } from '@/model/actions/target';
+import type { ActionResult, ActionSpec, Target } from '@/model/api/actions';
 import { UserError } from '@/model/errors';
-import { refOf, type Row } from '@/model/row';
-import { isFinished } from '@/model/verdict/states';
-import { compileFilter } from '@/model/views/filter';
-import { rowOrder } from '@/model/views/order';
+import { refOf } from '@/model/row';
+import { count } from '@/model/wording';
 import { Actions } from '../actions/actions';
 import { Audit } from '../actions/audit';
+import { findLeaseNamespace } from '../activeness/lease-namespace';
 import { ownName } from '../auth/none';
 import { createLog } from '../log';
 import { EVERYTHING } from '../store/viewer';
 import { Reports } from '../views/reports';
+import { previewedIn, selection, type SelectionFlags } from './act-selection';
 import { parseName } from './explain';
 import { readGateConfig } from './gate-config';
-import { DEFAULT_LEASE_NAMESPACE, type ClusterFlags } from './options';
+import type { ClusterFlags } from './options';
 import { connect, readCluster, readClusterFor } from './read-cluster';
-import { columns, print, warn } from './terminal';
+import { columns, print, printable, warn } from './terminal';
 
-export interface ActOptions
-  extends
-    ClusterFlags,
-    Partial<Record<'kind' | 'state' | 'reason' | 'owner' | 'queue' | 'gate' | 'search', string>> {
+export interface ActOptions extends ClusterFlags, SelectionFlags {
   namespace?: string[];
-  all?: boolean;
   dryRun?: boolean;
+  confirm?: boolean;
   comment?: string;
   config?: string;
   leaseNamespace?: string;
@@ -32,33 +30,10 @@ export interface ActOptions
   output: 'table' | 'json';
 }
 
-function filterOf({ kind, state, reason, owner, queue, gate, search }: ActOptions): Filter {
-  const given = Object.entries({ kind, state, reason, owner, queue, gate, q: search }).filter(
-    ([, value]) => value !== undefined,
-  );
-  const filter = parseFilter(new URLSearchParams(given as string[][]));
-  // An unset shell variable must not widen the selection.
-  const empty = given.find(([name]) => !filterParams(filter).has(name));
-  if (empty) throw new UserError(`The filter ${empty[0] === 'q' ? 'search' : empty[0]} is empty.`);
-  return filter;
-}
+type Run = (targets: Target[], dryRun: boolean) => Promise<ActionResult[]>;
 
-/** Every name must mean exactly one job before anything is changed. */
-function pick(wanted: string, rows: readonly Row[]): Row {
-  const [row, ...others] = rows.filter(parseName(wanted).matches);
-  if (!row)
-    throw new UserError(
-      `No job is named ${wanted}${rows.length > 0 ? ' among those selected' : ''}. Nothing was changed.`,
-    );
-  if (others.length > 0) {
-    const candidates = [row, ...others].map(({ namespace, kind }) => `a ${kind} in ${namespace}`).join(', ');
-    throw new UserError(`${wanted} could be ${candidates}. Add -n, or write KIND/NAME. Nothing was changed.`);
-  }
-  return row;
-}
-
-function report(results: readonly ActionResult[], dryRun: boolean): string {
-  const table = columns([
+const table = (results: readonly ActionResult[]) =>
+  columns([
     ['NAMESPACE', 'KIND', 'NAME', 'OUTCOME', 'MESSAGE'],
     ...results.map(({ namespace, kind, name, outcome, message }) => [
       namespace,
@@ -68,52 +43,86 @@ function report(results: readonly ActionResult[], dryRun: boolean): string {
       message,
     ]),
   ]);
-  const commands = dryRun ? results.flatMap(({ changes }) => changes.map(({ kubectl }) => [kubectl])) : [];
-  return commands.length > 0 ? `${table}\n\n${columns(commands)}` : table;
+
+function report(results: readonly ActionResult[], { dryRun, output }: ActOptions): string {
+  if (output === 'json') return JSON.stringify({ results }, null, 2);
+  const commands = dryRun ? results.flatMap(({ kubectl }) => kubectl?.split('\n') ?? []) : [];
+  return [table(results), commands.map(printable).join('\n')].filter(Boolean).join('\n\n');
+}
+
+/** Shows the consequence and asks. Whatever has changed by the time of the answer is shown and asked about again. */
+async function confirmed(targets: Target[], run: Run): Promise<ActionResult[]> {
+  const answers = createInterface({ input: process.stdin, terminal: false })[Symbol.asyncIterator]();
+  const results: ActionResult[] = [];
+  for (let open = targets; open.length > 0;) {
+    const previews = await run(open, true);
+    const changing = previews.filter(({ outcome }) => outcome === 'previewed');
+    results.push(...previews.filter(({ outcome }) => outcome !== 'previewed'));
+    if (changing.length === 0) break;
+    process.stderr.write(`${table(previews)}\n\nChange ${count(changing.length, 'job')}? [y/N] `);
+    const answer = await answers.next();
+    if (answer.done || !/^y(es)?$/i.test(answer.value.trim())) {
+      const declined = {
+        outcome: 'refused',
+        message: 'Not confirmed.',
+        changes: [],
+      } satisfies Partial<ActionResult>;
+      return [...results, ...changing.map((result) => ({ ...asTarget(result), ...declined }))];
+    }
+    const applied = await run(changing.map(asTarget), false);
+    const changed = applied.filter(({ retry }) => retry === 'preview');
+    results.push(...applied.filter(({ retry }) => retry !== 'preview'));
+    for (const { namespace, name, message } of changed) warn(`${namespace}/${name}: ${message}`);
+    open = changed.map((result) => refOf({ uid: '', ...result }));
+  }
+  return results;
+}
+
+/** The first interrupt cancels the jobs not yet begun, and the results are still printed. The second ends the process. */
+async function interruptibly<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  const cancelling = new AbortController();
+  const cancel = () => {
+    warn('Cancelling the rest. Interrupt again to leave at once.');
+    cancelling.abort();
+  };
+  process.once('SIGINT', cancel).once('SIGTERM', cancel);
+  return work(cancelling.signal).finally(() => process.off('SIGINT', cancel).off('SIGTERM', cancel));
 }
 
 /** Returns the exit code. */
 export async function act(spec: ActionSpec, names: readonly string[], options: ActOptions): Promise<number> {
-  const { gate: gateFilter, ...narrowing } = filterOf(options);
-  const gate = spec.action === 'release-gate' ? (names.length > 0 ? undefined : [spec.gate]) : gateFilter;
-  if (
-    names.length === 0 &&
-    !options.all &&
-    Object.keys(narrowing).length === 0 &&
-    (spec.action === 'release-gate' || !gate)
-  ) {
-    throw new UserError('Name the jobs, give a filter such as --state or --queue, or pass --all.');
-  }
+  const choose = selection(spec, names, options);
+  const { dryRun = false, confirm, comment, expect } = options;
+  if (confirm && (dryRun || expect !== undefined))
+    throw new UserError('--confirm makes its own preview, so it goes with neither --dry-run nor --expect.');
+  const previewed = expect === undefined ? undefined : await previewedIn(expect);
   const gateConfig = await readGateConfig(options.config);
-  const leaseNamespace = options.leaseNamespace ?? DEFAULT_LEASE_NAMESPACE;
   const client = connect(options);
+  const leaseNamespace = options.leaseNamespace ?? (await findLeaseNamespace(client));
   const live = { namespaces: options.namespace, graceMs: options.grace * 1000, leaseNamespace };
   // Only with its kind is a Job's name sure not to be another row's as well.
   const [only] = names.length === 1 && /^jobs?(\.batch)?\//i.test(names[0] ?? '') ? names : [];
   const source = await (only
     ? readClusterFor(parseName(only).name, client, live)
     : readCluster(client, live));
-  const fit = compileFilter({ ...narrowing, gate });
-  const rows = [...source.store.all()]
-    .map(({ row }) => row)
-    .filter((row) => fit(row) === 'match')
-    .sort(rowOrder('namespace'));
-  const chosen =
-    names.length > 0
-      ? [...new Set(names.map((name) => pick(name, rows)))]
-      : rows.filter(({ state }) => !isFinished(state));
-  if (chosen.length === 0) {
-    warn('No unfinished job matches. Nothing was changed.');
+  const targets = previewed ?? choose([...source.store.all()].map(({ row }) => row)).map(refOf);
+  if (targets.length === 0) {
+    warn(
+      `${previewed ? 'That dry run would have changed no job' : 'No unfinished job matches'}. Nothing was changed.`,
+    );
     return 1;
   }
   const audit = new Audit(client, createLog());
   const actions = new Actions(source, source.store, new Reports(source, gateConfig, leaseNamespace), audit);
-  const { dryRun = false, comment } = options;
-  const results = await actions.run(
-    { ...spec, targets: chosen.map(refOf), dryRun, comment },
-    { name: await ownName(client), client, viewer: EVERYTHING },
-  );
+  const actor = { name: await ownName(client), client, viewer: EVERYTHING };
+  const run: Run = (chosen, asDryRun) =>
+    interruptibly((signal) =>
+      actions.run({ ...spec, targets: chosen, dryRun: asDryRun, comment }, actor, { signal }),
+    );
+  // Jobs chosen for what they are doing were not chosen for what they may be doing by the time of the write.
+  const asChosen = (options.state ?? options.reason) ? actions.expecting(spec, targets, actor) : targets;
+  const results = await (confirm ? confirmed(targets, run) : run(asChosen, dryRun));
   await audit.flush();
-  await print(options.output === 'json' ? JSON.stringify({ results }, null, 2) : report(results, dryRun));
+  await print(report(results, options));
   return results.every(({ outcome }) => ['applied', 'previewed', 'unchanged'].includes(outcome)) ? 0 : 1;
 }

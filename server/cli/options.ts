@@ -57,7 +57,7 @@ export const configOption = () => option('--config <file>', 'YAML file that desc
 export const leaseNamespaceOption = () =>
   option(
     '--lease-namespace <name>',
-    "namespace of the controller's Lease (default: kube-system, or the first of --namespaces for a controller)",
+    "namespace of the controller's Lease (default: where the chart keeps it, else kube-system; for a controller, the first of --namespaces)",
   );
 
 export const namespaceOption = () =>
@@ -65,5 +65,3 @@ export const namespaceOption = () =>
 
 export const outputOption = () =>
   new Option('-o, --output <format>', 'output format').choices(['table', 'json']).default('table');
-
-export const DEFAULT_LEASE_NAMESPACE = 'kube-system';

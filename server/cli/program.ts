@@ -30,6 +30,8 @@ function withSelectionFlags(command: Command): Command {
     .option('-q, --search <words>', 'only jobs that match these words')
     .option('--all', 'every unfinished job in the chosen namespaces')
     .option('--dry-run', 'ask the API server what would happen, and change nothing')
+    .option('-i, --confirm', 'show what would happen, and ask before doing exactly that')
+    .option('--expect <file>', 'do exactly what this output of --dry-run -o json shows; - for standard input')
     .option('--comment <text>', 'why, for the audit record')
     .addOption(outputOption())
     .addOption(configOption())

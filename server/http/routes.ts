@@ -1,18 +1,23 @@
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import { parseActionRequest } from '@/model/api/action-request';
-import type { ActionResponse } from '@/model/api/actions';
+import { inWaves } from '@/model/actions/order';
+import { JOB_ACTIONS, JOB_ACTION_NAMES } from '@/model/actions/registry';
 import type { TargetList } from '@/model/api/jobs';
 import { GROUPINGS } from '@/model/api/overview';
-import { oneOf, parseJobsQuery } from '@/model/api/query';
+import {
+  JOBS_PARAMS,
+  oneOf,
+  parseJobsQuery,
+  refuseEmptyFilters,
+  refuseUnknownParams,
+} from '@/model/api/query';
 import { refOf, type Row } from '@/model/row';
 import { CSV_HEADER, csvLine } from '@/model/views/csv';
 import { groupsView } from '@/model/views/groups';
 import { queueJobs } from '@/model/views/queue-order';
-import { readJson } from './body';
+import * as action from './action-routes';
 import { serveEventStream } from './event-stream';
 import * as job from './job-routes';
-import { HttpError } from './problem';
 import { statusFor, type Call } from './services';
 
 export interface Route {
@@ -27,14 +32,16 @@ export interface Route {
 
 const ROWS_PER_CHUNK = 500;
 
-function matching({ tables, query, principal }: Call): readonly Row[] {
+/** `ownParam` is the one that the route takes besides those of `/jobs`. */
+function matching({ tables, query, principal }: Call, ownParam: string): readonly Row[] {
+  refuseUnknownParams(query, [...JOBS_PARAMS, ownParam]);
   const { filter, sort } = parseJobsQuery(query);
   return tables.matching(filter, sort, principal.viewer);
 }
 
 async function exportRows(call: Call): Promise<void> {
   const format = oneOf('format', call.query.get('format') ?? 'csv', ['csv', 'json']);
-  const rows = matching(call).slice();
+  const rows = matching(call, 'format').slice();
   function* chunks() {
     // Without the byte-order mark, Excel reads UTF-8 as Latin-1.
     yield format === 'csv' ? `\uFEFF${CSV_HEADER}` : `{"total":${rows.length},"rows":[`;
@@ -56,17 +63,26 @@ async function exportRows(call: Call): Promise<void> {
 
 function groups(call: Call) {
   return groupsView(
-    matching(call),
+    matching(call, 'by'),
     oneOf('by', call.query.get('by') ?? 'cause', GROUPINGS),
     parseJobsQuery(call.query).filter,
   );
 }
 
-async function act({ request, actions, principal, signal }: Call): Promise<ActionResponse> {
-  const body = parseActionRequest(await readJson(request));
-  const { client } = principal;
-  if (!actions || !client) throw new HttpError(403, 'This Gatehouse is read-only.');
-  return { results: await actions.run(body, { ...principal, client }, signal) };
+/** With `for`, in the order in which that action has to take them, for a caller that needs several requests. */
+function targets(call: Call): TargetList {
+  const { query } = call;
+  refuseEmptyFilters(query);
+  const rows = matching(call, 'for');
+  const name = query.get('for');
+  const order = name === null ? 'any' : JOB_ACTIONS[oneOf('for', name, JOB_ACTION_NAMES)].order;
+  const subjectOf = (row: Row) => call.reports.find(row, call.principal.viewer)[0]?.subject;
+  return { targets: inWaves(order, rows, subjectOf).flat().map(refOf) };
+}
+
+function jobs({ tables, query, principal }: Call) {
+  refuseUnknownParams(query, JOBS_PARAMS);
+  return tables.page(parseJobsQuery(query), principal.viewer);
 }
 
 const JOB = '/jobs/{namespace}/{kind}/{name}';
@@ -75,18 +91,14 @@ const JOB = '/jobs/{namespace}/{kind}/{name}';
 export const ROUTES: readonly Route[] = [
   { method: 'GET', path: '/status', handle: (call) => statusFor(call, call.principal), whileLoading: true },
   { method: 'GET', path: '/stream', handle: serveEventStream, whileLoading: true },
-  {
-    method: 'GET',
-    path: '/jobs',
-    handle: ({ tables, query, principal }) => tables.page(parseJobsQuery(query), principal.viewer),
-  },
+  { method: 'GET', path: '/jobs', handle: jobs },
   { method: 'GET', path: JOB, handle: job.detail },
   { method: 'GET', path: `${JOB}/offers`, handle: job.offers },
   { method: 'GET', path: `${JOB}/position`, handle: job.position },
   { method: 'GET', path: `${JOB}/events`, handle: job.events },
   { method: 'GET', path: `${JOB}/manifests`, handle: job.manifests },
   { method: 'GET', path: `${JOB}/logs`, handle: job.logs },
-  { method: 'GET', path: '/targets', handle: (call): TargetList => ({ targets: matching(call).map(refOf) }) },
+  { method: 'GET', path: '/targets', handle: targets },
   { method: 'GET', path: '/export', handle: exportRows },
   { method: 'GET', path: '/groups', handle: groups },
   {
@@ -103,5 +115,8 @@ export const ROUTES: readonly Route[] = [
     handle: ({ source, principal, params }) =>
       queueJobs(source.store.visibleTo(principal.viewer), params.clusterQueue ?? ''),
   },
-  { method: 'POST', path: '/actions', handle: act },
+  { method: 'POST', path: '/actions', handle: action.act },
+  { method: 'POST', path: '/actions/effects', handle: action.effects },
+  { method: 'POST', path: '/actions/choices', handle: action.choices },
+  { method: 'GET', path: '/actions/allowed', handle: action.allowed },
 ];

@@ -37,11 +37,12 @@ export async function startGatehouse(options, tuning = {}, wait = true) {
   const running = await serve({ ...DEFAULTS, ...options }, standInPages, tuning);
   if (wait) await running.source.ready;
   const get = async (path) => (await fetch(`${running.url}/api/v1${path}`)).json();
-  const post = (body) =>
-    fetch(`${running.url}/api/v1/actions`, {
+  const post = (body, route = '', signal) =>
+    fetch(`${running.url}/api/v1/actions${route}`, {
       method: 'POST',
       headers: { 'Content-Type': 'application/json' },
       body: JSON.stringify(body),
+      signal,
     });
   const row = ({ kind, metadata }) => get(`/jobs/${metadata.namespace}/${kind}/${metadata.name}`);
   return {
@@ -51,6 +52,13 @@ export async function startGatehouse(options, tuning = {}, wait = true) {
     row,
     stream: (query = '') => openStream(`${running.url}/api/v1/stream?${query}`),
     expectRow: (object, fields) => expect.poll(() => row(object)).toMatchObject(fields),
+    choices: async (action, objects) =>
+      (await (await post({ action, targets: objects.map(targetOf) }, '/choices')).json()).choices,
+    /** Previews an action, and returns that result with the function that confirms it. */
+    async preview(action, object, more = {}) {
+      const result = await this.act(action, object, { ...more, dryRun: true });
+      return { ...result, confirm: () => this.act(action, object, more, { expect: result.expect }) };
+    },
     /** One action on one stored object, pinned to its UID. Returns its result. */
     async act(action, object, more = {}, target = {}) {
       const response = await post({ action, targets: [{ ...targetOf(object), ...target }], ...more });

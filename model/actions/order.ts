@@ -1,0 +1,39 @@
+/** The order in which an action takes many jobs, so that those not yet reached do not start because of the others. */
+import { liveWorkload, type Subject } from '../join/subject';
+import { holdsQuota } from '../objects/workload';
+import { clusterQueueOf } from '../verdict/facts';
+import { byQueueOrder } from '../views/queue-order';
+import type { JobAction } from './action';
+
+export const hasQuota = (subject: Subject) => subject.workloads.some(holdsQuota);
+
+/** The ClusterQueue in whose line the job stands or would stand; `undefined` if it waits for no quota. */
+export function lineOf(subject: Subject): string | undefined {
+  return liveWorkload(subject) && !hasQuota(subject) ? (clusterQueueOf(subject) ?? '') : undefined;
+}
+
+/**
+ * Waves to take one after the other. An action that frees quota takes the jobs without quota, then the first of each
+ * line, which under StrictFIFO keeps the others back, and last those with quota.
+ */
+export function inWaves<T>(
+  order: JobAction['order'],
+  items: readonly T[],
+  subjectOf: (item: T) => Subject | undefined,
+): T[][] {
+  if (order === 'any') return [[...items]];
+  const jobs = items
+    .map((item) => ({ item, subject: subjectOf(item) }))
+    .sort((a, b) => byQueueOrder(a.subject?.workloads[0], b.subject?.workloads[0]));
+  if (order === 'queue') return [jobs.map(({ item }) => item)];
+  const [rest, heads, holders]: [T[], T[], T[]] = [[], [], []];
+  const lines = new Set<string>();
+  for (const { item, subject } of jobs) {
+    const line = subject?.workloads[0]?.active ? lineOf(subject) : undefined;
+    if (subject && hasQuota(subject)) holders.push(item);
+    else if (line === undefined || lines.has(line)) rest.push(item);
+    else heads.push(item);
+    if (line !== undefined) lines.add(line);
+  }
+  return [rest, heads, holders];
+}

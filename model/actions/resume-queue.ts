@@ -1,0 +1,73 @@
+import { found, liveWorkload } from '../join/subject';
+import type { ClusterQueue } from '../objects/types';
+import { holdsQuota } from '../objects/workload';
+import type { VisibleSettings } from '../views/visible-settings';
+import { count } from '../wording';
+import type { Queue, QueueAction, QueueContext } from './action';
+import { make, unchanged } from './plan';
+import { sentences } from './sentences';
+import { QUEUE_RIGHTS, samePolicy, setStopPolicy } from './stop-queue';
+
+/** Kueue gives only the first problem as the reason, and all of them in the message. */
+function problemBesidesStop({ activeCondition }: ClusterQueue): string | undefined {
+  if (!activeCondition || activeCondition.isTrue) return undefined;
+  const problems = activeCondition.message.replace(
+    /^Can't admit new workloads[:;.] ?(is stopped(, )?)?|\.$/g,
+    '',
+  );
+  if (problems) return `is inactive (${problems})`;
+  return activeCondition.reason === 'Stopped' ? undefined : 'is inactive';
+}
+
+/** What would keep the queue from admitting once its own stop is lifted. */
+function otherObstacle(queue: Queue, settings: VisibleSettings): string | undefined {
+  if (queue.type === 'ClusterQueue') {
+    const problem = problemBesidesStop(queue);
+    return problem && `it ${problem}`;
+  }
+  const above = settings.get('ClusterQueue', queue.clusterQueue);
+  const problem = above
+    ? above.stopPolicy
+      ? 'is stopped'
+      : problemBesidesStop(above)
+    : settings.sees('ClusterQueue') && 'does not exist';
+  return problem ? `its ClusterQueue ${queue.clusterQueue} ${problem}` : undefined;
+}
+
+/** Counted from the rows, because Kueue gives a stopped LocalQueue no pending Workloads. */
+function waitingIn(queue: Queue, { jobs }: QueueContext): number {
+  return jobs.filter(({ subject }) => {
+    const workload = liveWorkload(subject);
+    const stoppedBelow = queue.type === 'ClusterQueue' && found(subject.localQueue)?.stopPolicy;
+    return workload?.active && !holdsQuota(workload) && !stoppedBelow;
+  }).length;
+}
+
+export const resumeQueue: QueueAction = {
+  label: 'Resume queue',
+  meaning: 'Admit from this queue again',
+  rights: QUEUE_RIGHTS,
+  showsEffect: ({ stopPolicy }) => !stopPolicy,
+
+  plan(queue, _options, context) {
+    if (!queue.stopPolicy) return unchanged('It is not stopped.');
+    const { settings } = context;
+    const obstacle = otherObstacle(queue, settings);
+    const isUnsure = queue.type === 'LocalQueue' && !settings.sees('ClusterQueue');
+    const waiting = waitingIn(queue, context);
+    const seesAll = context.seesAllJobs;
+    const waits = `${count(waiting, 'job')} ${waiting === 1 ? 'waits' : 'wait'}`;
+    return make({
+      changes: [setStopPolicy(queue, 'None')],
+      message: sentences(
+        obstacle
+          ? `Lifts its stop, but it admits nothing yet: ${obstacle}.`
+          : isUnsure
+            ? `Lifts its stop. Whether its ClusterQueue ${queue.clusterQueue} admits jobs cannot be seen from here.`
+            : 'Admits jobs again, as quota allows.',
+        seesAll ? `${waits}.` : waiting > 0 ? `At least ${waits}.` : 'How many jobs wait cannot be seen.',
+      ),
+      promise: { same: { ...samePolicy(queue), 'Whether it would admit jobs': obstacle ? 'no' : 'yes' } },
+    });
+  },
+};

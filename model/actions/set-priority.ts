@@ -1,0 +1,66 @@
+import { liveWorkload } from '../join/subject';
+import { PRIORITY_CLASS_LABEL } from '../names';
+import { holdsQuota } from '../objects/workload';
+import { isKeptBack } from '../verdict/facts';
+import type { JobAction } from './action';
+import { setLabel } from './change';
+import { make, refuse, unchanged } from './plan';
+import { relabellable } from './relabelling';
+import { sentences } from './sentences';
+
+export const setPriority: JobAction = {
+  label: 'Set priority',
+  meaning: 'Give it a WorkloadPriorityClass',
+  command: (object) => `Set priority on ${object}`,
+  option: {
+    name: 'priorityClass',
+    legend: 'Priority class',
+    choices: (_jobs, { settings }) =>
+      settings
+        .all('WorkloadPriorityClass')
+        .sort((a, b) => b.value - a.value)
+        .map(({ name, value }) => ({ value: name, hint: String(value) })),
+  },
+  rights: [['patch', 'own']],
+  order: 'any',
+  showsEffect: (job, { priorityClass }) =>
+    job !== undefined && (job.subject.workloads[0] ?? job.subject.root)?.priorityClass === priorityClass,
+  notCarried:
+    'Its label names the new class, but Kueue has not given it to the Workload. Started now, it would keep its old priority.',
+
+  plan(subject, { priorityClass: name }, { settings }) {
+    const root = relabellable(subject);
+    if (!('type' in root)) return root;
+    const workload = liveWorkload(subject);
+    if (workload?.hasPodPriority)
+      return refuse(
+        `Its priority comes from the Pod PriorityClass ${workload.priorityClass}, so Kueue would ignore the label. Submit it again with the label ${PRIORITY_CLASS_LABEL}.`,
+      );
+    if (!subject.workloadsSeen && !root.priorityClass)
+      return refuse('Its Workload cannot be seen, and so neither can whether Kueue would take the label.');
+    if (name !== undefined && root.priorityClass === name && (workload ?? root).priorityClass === name)
+      return unchanged(`It already has the priority class ${name}.`);
+    const hasClass = root.priorityClass && (workload ?? root).priorityClass;
+    if (!hasClass && (subject.workloads.some(holdsQuota) || !isKeptBack(subject)))
+      return refuse('Kueue adds a priority class only to a job that waits.');
+    const wanted = settings.get('WorkloadPriorityClass', name ?? '');
+    if (!wanted && !settings.sees('WorkloadPriorityClass'))
+      return refuse('WorkloadPriorityClasses cannot be seen.');
+    if (name !== undefined && !wanted) return refuse(`There is no WorkloadPriorityClass ${name}.`);
+    // The label is ahead of the Workload while Kueue has yet to carry it.
+    const present = root.priorityClass === name ? workload?.priorityClass : root.priorityClass;
+    const valueOfLabel = settings.get('WorkloadPriorityClass', present ?? '')?.value;
+    const was = (workload && workload.priorityClass === present ? workload.priority : valueOfLabel) ?? 0;
+    const becomes = wanted?.value ?? 0;
+    return make({
+      changes: [setLabel(root, PRIORITY_CLASS_LABEL, name ?? '')],
+      message: sentences(
+        `Its priority goes from ${was} to ${becomes}.`,
+        becomes > was && 'It may overtake or preempt other jobs.',
+        becomes < was && 'Other jobs may overtake or preempt it.',
+        !root.priorityClass && 'A class can later be changed, but not removed.',
+      ),
+      promise: { same: { 'Its priority': was, 'The priority that it would get': becomes } },
+    });
+  },
+};

@@ -1,0 +1,38 @@
+import type { Subject } from '../join/subject';
+import { isLive } from '../objects/pod';
+import type { Job } from '../objects/types';
+import { holdsQuota } from '../objects/workload';
+import { runningCount } from '../verdict/pod-facts';
+import { count } from '../wording';
+import type { PreviewPromise } from './promise';
+import { sentences } from './sentences';
+
+/** What stopping a job costs. The message is empty if that is nothing. */
+export function costOfStopping(subject: Subject): { message: string; promise: Required<PreviewPromise> } {
+  // An action reads the Job anew and not its Pods, so the Job may know of some that the watch has yet to bring.
+  const ofJobs = (pick: (job: Job) => number) =>
+    subject.jobs.reduce((sum, job) => sum + (job.outcome ? 0 : pick(job)), 0);
+  const running = Math.max(
+    runningCount(subject),
+    ofJobs(({ ready = 0, active }) => Math.min(ready, active)),
+  );
+  const live = Math.max(
+    subject.pods.filter(isLive).length,
+    ofJobs(({ active }) => active),
+    running,
+  );
+  const others = live - running;
+  const hasQuota = subject.workloads.some(holdsQuota);
+  return {
+    message: sentences(
+      running > 0 && `Stops ${count(running, 'running Pod')}; work that was not saved is lost.`,
+      others > 0 && `Removes ${count(others, 'Pod')} that ${others > 1 ? 'are' : 'is'} not running.`,
+      hasQuota && 'Gives up its quota.',
+    ),
+    promise: {
+      same: {},
+      atMost: { 'Its Pods': live, 'Its running Pods': running },
+      harms: hasQuota ? { quota: 'It has been given quota.' } : {},
+    },
+  };
+}

@@ -1,0 +1,12 @@
+import type { Target } from '../api/actions';
+
+/** Drops everything but what names the object and its promise, so that a row or a result can be sent as a target. */
+export const asTarget = ({ namespace, kind, name, uid, pods, expect }: Target): Target => ({
+  namespace,
+  kind,
+  name,
+  uid,
+  // A row's `pods` are counts.
+  pods: Array.isArray(pods) ? pods : undefined,
+  expect,
+});

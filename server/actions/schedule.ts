@@ -1,0 +1,109 @@
+/** Takes the targets of one request in the order that the action needs, and sees each wave take effect before the next. */
+import pLimit from 'p-limit';
+import type { JobAction } from '@/model/actions/action';
+import { hasQuota, inWaves, lineOf } from '@/model/actions/order';
+import { at } from '@/model/objects/fields';
+import { holdsQuota, isUnfinished } from '@/model/objects/workload';
+import { count } from '@/model/wording';
+import type { Store } from '../store/store';
+import type { Turn } from './attempt';
+import { nothingWritten, type TargetResult } from './result';
+import { until, untilRequeued } from './until';
+
+export interface Task {
+  /** Its row's key in the store, if it is a row. */
+  key: string | undefined;
+  run(turn: Turn): Promise<TargetResult>;
+  finish(result: TargetResult): void;
+}
+
+export const CONCURRENCY = 16;
+/** How long a wave may show no further effect before the next is given up. */
+const WAVE_STALL_MS = 10_000;
+
+const AT_ONCE: Turn = { ready: Promise.resolve(), defers: () => false };
+
+export class Schedule {
+  private readonly slots = pLimit(CONCURRENCY);
+  private kueueAnswers = true;
+
+  constructor(
+    private readonly store: Store,
+    private readonly signal: AbortSignal | undefined,
+  ) {}
+
+  async run(order: JobAction['order'], tasks: readonly Task[]): Promise<void> {
+    const waves = inWaves(order, tasks, ({ key = '' }) => this.store.get(key)?.subject);
+    if (order === 'quota-last') await this.quotaLast(waves);
+    else if (order === 'queue') await this.inQueueOrder(waves.flat());
+    else await this.slots.map(tasks, async (task) => task.finish(await task.run(AT_ONCE)));
+  }
+
+  private async quotaLast(waves: Task[][]): Promise<void> {
+    const last = waves.at(-1) ?? [];
+    const stopped: Task[] = [];
+    let stalled = 0;
+    for (const wave of waves) {
+      if (wave.length > 0 && stalled === 0) stalled = await this.leftInLine(stopped);
+      await this.slots.map(wave, async (task) => {
+        if (stalled > 0 && !this.signal?.aborted) {
+          const message = `Left as it is: Kueue still has ${count(stalled, 'job')} of this request in line, which would start in its place.`;
+          return task.finish(nothingWritten('failed', message));
+        }
+        let deferred = false;
+        const defers: Turn['defers'] = (job) => (deferred = wave !== last && hasQuota(job));
+        const result = await task.run({ ...AT_ONCE, defers });
+        if (deferred) return void last.push(task);
+        if (result.outcome === 'applied' || result.outcome === 'unchanged') stopped.push(task);
+        task.finish(result);
+      });
+    }
+  }
+
+  /** Waits for Kueue to have none of these jobs in line. Returns how many it still has when nothing moves any more. */
+  private async leftInLine(tasks: readonly Task[]): Promise<number> {
+    const isInLine = ({ key = '' }: Task) =>
+      this.store
+        .get(key)
+        ?.subject.workloads.some((slice) => isUnfinished(slice) && slice.active && !holdsQuota(slice));
+    // Its Workload may come at any moment, or never.
+    const isAboutToBe = ({ key = '' }: Task) => {
+      const job = this.store.get(key);
+      return job?.cause === 'workload-missing' && job.row.state === 'waiting';
+    };
+    const isOpen = (task: Task) => isInLine(task) || isAboutToBe(task);
+    let open = tasks.filter(isOpen);
+    while (
+      open.length > 0 &&
+      (await until(this.store, () => !open.every(isOpen), WAVE_STALL_MS, this.signal))
+    )
+      open = open.filter(isOpen);
+    return open.filter(isInLine).length;
+  }
+
+  /** All are read and planned side by side, but those of one ClusterQueue write one after the other. */
+  private async inQueueOrder(tasks: readonly Task[]): Promise<void> {
+    const lastInLine = new Map<string, Promise<void>>();
+    await Promise.all(
+      tasks.map((task) => {
+        const subject = this.store.get(task.key ?? '')?.subject;
+        const line = subject && lineOf(subject);
+        const ready = (line !== undefined && lastInLine.get(line)) || AT_ONCE.ready;
+        const done = this.slots(async () => {
+          const result = await task.run({ ...AT_ONCE, ready });
+          task.finish(result);
+          await Promise.all([ready, this.requeued(result)]);
+        });
+        if (line !== undefined) lastInLine.set(line, done);
+        return done;
+      }),
+    );
+  }
+
+  private async requeued({ changes }: TargetResult): Promise<void> {
+    for (const { uid, body, outcome } of changes) {
+      if (this.kueueAnswers && outcome === 'applied' && at(body, 'spec', 'active') === true)
+        this.kueueAnswers = await untilRequeued(this.store, uid, this.signal);
+    }
+  }
+}

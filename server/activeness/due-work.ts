@@ -1,0 +1,34 @@
+import { inWaves, lineOf } from '@/model/actions/order';
+import { sliceToStopFirst } from '@/model/activeness/slices';
+import { labelStateOf, nextStep, resumeNotBefore } from '@/model/activeness/steps';
+import type { Subject } from '@/model/join/subject';
+import { LAST_PLACE, type Place } from './work-queue';
+
+/**
+ * The Workloads of these jobs that need a step, in the order of a bulk action: holds that free no quota before those
+ * that do, and resumes one at a time in their queue's order.
+ */
+export function dueWork(jobs: readonly Subject[], now: number): [uid: string, Place][] {
+  const due = jobs.flatMap((job) => {
+    const label = labelStateOf(job.root);
+    const first = label === 'false' && sliceToStopFirst(job.workloads);
+    return (first ? [first] : job.workloads).flatMap((workload) => {
+      const step =
+        nextStep(workload, label, now) ?? (label === 'clear' && resumeNotBefore(workload, now) && 'wait');
+      return step ? { job, uid: workload.uid, step } : [];
+    });
+  });
+  const holds = due.filter(({ step }) => step === 'hold' || step === 'hold-again');
+  const others = due.filter(({ step }) => step !== 'hold' && step !== 'hold-again');
+  return [
+    ...inWaves('quota-last', holds, ({ job }) => job).flatMap((wave, tier) =>
+      wave.map(({ uid }): [string, Place] => [uid, { tier: tier as Place['tier'] }]),
+    ),
+    ...inWaves('queue', others, ({ job }) => job)
+      .flat()
+      .map(({ job, uid, step }): [string, Place] => [
+        uid,
+        { ...LAST_PLACE, lane: step === 'resume' ? lineOf(job) : undefined },
+      ]),
+  ];
+}

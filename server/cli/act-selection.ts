@@ -1,0 +1,86 @@
+/** Which jobs a command means. */
+import { readFile } from 'node:fs/promises';
+import { buffer } from 'node:stream/consumers';
+import { z } from 'zod';
+import type { ActionSpec, Target } from '@/model/api/actions';
+import { parseFilter, refuseEmptyFilters, type Filter } from '@/model/api/query';
+import { UserError, firstLine } from '@/model/errors';
+import { embedded } from '@/model/objects/fields';
+import type { Row } from '@/model/row';
+import { isFinished } from '@/model/verdict/states';
+import { compileFilter } from '@/model/views/filter';
+import { rowOrder } from '@/model/views/order';
+import { parseName } from './explain';
+
+export interface SelectionFlags extends Partial<
+  Record<'kind' | 'state' | 'reason' | 'owner' | 'queue' | 'gate' | 'search', string>
+> {
+  all?: boolean;
+  expect?: string;
+}
+
+/** Every name must mean exactly one job before anything is changed. */
+function pick(wanted: string, rows: readonly Row[]): Row {
+  const [row, ...others] = rows.filter(parseName(wanted).matches);
+  if (!row)
+    throw new UserError(
+      `No job is named ${wanted}${rows.length > 0 ? ' among those selected' : ''}. Nothing was changed.`,
+    );
+  if (others.length > 0) {
+    const candidates = [row, ...others].map(({ namespace, kind }) => `a ${kind} in ${namespace}`).join(', ');
+    throw new UserError(`${wanted} could be ${candidates}. Add -n, or write KIND/NAME. Nothing was changed.`);
+  }
+  return row;
+}
+
+/** Checks the flags before the cluster is read, and returns the function that chooses among its rows. */
+export function selection(spec: ActionSpec, names: readonly string[], flags: SelectionFlags) {
+  const { kind, state, reason, owner, queue, search, all, expect } = flags;
+  // For `release`, --gate is the gate to remove, and narrows nothing by itself.
+  const given = { kind, state, reason, owner, queue, q: search, gate: spec.gate ? undefined : flags.gate };
+  const params = new URLSearchParams(
+    Object.entries(given).filter(([, value]) => value !== undefined) as string[][],
+  );
+  refuseEmptyFilters(params);
+  const isNarrowed = names.length > 0 || params.size > 0 || all;
+  if (expect !== undefined && isNarrowed)
+    throw new UserError('--expect takes the jobs from its file, so give no names or filters with it.');
+  if (expect === undefined && !isNarrowed)
+    throw new UserError('Name the jobs, give a filter such as --state or --queue, or pass --all.');
+  const filter: Filter = {
+    ...parseFilter(params),
+    ...(spec.gate && names.length === 0 && { gate: [spec.gate] }),
+  };
+  const fit = compileFilter(filter);
+  return (everyRow: readonly Row[]): Row[] => {
+    const rows = everyRow.filter((row) => fit(row) === 'match').sort(rowOrder('namespace'));
+    return names.length > 0
+      ? [...new Set(names.map((name) => pick(name, rows)))]
+      : rows.filter((row) => !isFinished(row.state));
+  };
+}
+
+const previewSchema = z.object({
+  results: z.array(
+    z.object({
+      namespace: z.string(),
+      kind: z.string(),
+      name: z.string(),
+      uid: z.string().optional(),
+      pods: z.array(z.string()).optional(),
+      expect: z.string(),
+      outcome: z.string(),
+    }),
+  ),
+});
+
+/** The targets that a dry run with `-o json` would have changed, each with its promise. */
+export async function previewedIn(file: string): Promise<Target[]> {
+  const bytes = await (file === '-' ? buffer(process.stdin) : readFile(file)).catch((error: unknown) => {
+    throw new UserError(`Cannot read ${file}: ${firstLine(error)}`);
+  });
+  const preview = previewSchema.safeParse(embedded(new TextDecoder().decode(bytes))).data;
+  if (!preview)
+    throw new UserError(`${file} is not the output of --dry-run -o json, in UTF-8. Nothing was changed.`);
+  return preview.results.flatMap(({ outcome, ...target }) => (outcome === 'previewed' ? target : []));
+}
