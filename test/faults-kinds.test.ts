@@ -1,5 +1,6 @@
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { KUEUE_GROUP } from '@/model/names';
+import { FRAMEWORKS } from '@/model/frameworks/frameworks';
 import { job, namespace, openCrd, queuePair, workloadFor } from '@/sandbox/samples';
 import { startSandbox } from '@/sandbox/sandbox';
 import { observe } from './faults/observer';
@@ -94,7 +95,90 @@ test('with the right to list and not to watch, the rows stay and are called stal
   await watcher.expectFresh();
 });
 
-test('they are removed', async () => {
+test('a framework is found once it is installed, and its jobs are rows without a Workload or a Pod', async () => {
+  const watcher = await observe(sandbox);
+  const frameworks = FRAMEWORKS.filter(({ row }) => row === 'always');
+  await sandbox.create(
+    frameworks.map(({ group, kind }) => {
+      const crd = openCrd(`${group}/v1`, kind, 'Namespaced');
+      // Spark's group ends in k8s.io, which needs this.
+      crd.metadata.annotations = { 'api-approved.kubernetes.io': 'unapproved, for a test' };
+      return crd;
+    }),
+  );
+  const objects = frameworks.map(({ group, kind }) => ({
+    apiVersion: `${group}/v1`,
+    kind,
+    metadata: { namespace: 'team', name: `my-${kind.toLowerCase()}` },
+    spec: { suspend: false },
+  }));
+  for (const object of objects) await expect.poll(() => create(object)).toBeDefined();
+  await expect
+    .poll(() => objects.map(({ metadata }) => watcher.row(metadata.name)?.kind))
+    .toEqual(frameworks.map(({ kind }) => kind));
+  await patch(
+    objects.find(({ kind }) => kind === 'PyTorchJob'),
+    { spec: { runPolicy: { suspend: true } } },
+  );
+  await expect
+    .poll(() => watcher.row('my-pytorchjob'))
+    .toMatchObject({ reason: 'suspended', holder: expect.any(String) });
+});
+
+test('with only the rights of Gatehouse 0.1 it works, and says what it cannot read', async () => {
+  const rules = Object.entries({
+    '': ['pods', 'events'],
+    batch: ['jobs'],
+    'coordination.k8s.io': ['leases'],
+    [KUEUE_GROUP]: ['*'],
+  }).map(([group, resources]) => ({ ...READ_EVERYTHING, apiGroups: [group], resources }));
+  await patch(role, { rules });
+  const watcher = await observe(sandbox, { user: 'reader' });
+  expect(watcher.row('train')).toMatchObject(QUEUED);
+  expect(watcher.status().gaps.map(({ kind, cause }) => `${kind} ${cause}`)).toEqual(
+    expect.arrayContaining(
+      ['Node', 'PersistentVolumeClaim', 'PriorityClass', 'Volcano Job', 'Workflow'].map(
+        (kind) => `${kind} forbidden`,
+      ),
+    ),
+  );
+});
+
+test('an owner kind is learnt however many invented ones came before it', async () => {
+  const watcher = await observe(sandbox);
+  const invented = job('team', 'forger', { suspend: true });
+  await sandbox.create(
+    Array.from({ length: 70 }, (_, index) => ({
+      ...invented,
+      metadata: {
+        ...invented.metadata,
+        name: `forger-${index}`,
+        ownerReferences: [
+          {
+            apiVersion: 'invented.example.com/v1',
+            kind: `Kind${index}`,
+            name: 'x',
+            uid: `x${index}`,
+            controller: true,
+          },
+        ],
+      },
+    })),
+    openCrd('example.com/v1', 'Trial', 'Namespaced'),
+  );
+  const trial = {
+    apiVersion: 'example.com/v1',
+    kind: 'Trial',
+    metadata: { namespace: 'team', name: 'trial' },
+  };
+  const stored = await vi.waitFor(() => create(trial), 60_000);
+  await create(workloadFor(stored, { queue: 'main' }));
+  await expect
+    .poll(() => watcher.server.source.store.get(stored.metadata.uid)?.subject.root?.kind)
+    .toBe('Trial');
+});
+
+test("Kueue's CRDs are removed", async () => {
   const watcher = await observe(sandbox, { grace: 0 });
   await Promise.all(crds.map((crd) => remove(crd)));
   await expect.poll(watcher.status).toMatchObject({ state: 'live', kueue: null, gaps: [] });

@@ -7,10 +7,12 @@ import {
   namespace,
   openCrd,
   pod,
+  priorityClass,
   queuePair,
   resourceGroup,
   workloadFor,
 } from '@/sandbox/samples';
+import { node } from '@/sandbox/nodes';
 import { startSandbox } from '@/sandbox/sandbox';
 import { ROUTES } from '@/server/http/routes';
 import { TENANT_RESOURCES, allow, serviceAccountToken } from './deployment/roles';
@@ -316,4 +318,73 @@ test('an open stream follows new namespaces, revoked rights and revoked tokens',
   expect((await robot.get('/jobs')).status).toBe(401);
   expect(leaksIn(JSON.stringify([tenant.events, leaver.events]))).toEqual([]);
   for (const stream of [tenant, leaver]) stream.close();
+});
+
+test('verdicts after admission quote only what the user may list', async () => {
+  const preempting = {
+    resourceGroups: [resourceGroup({ common: { cpu: 1, memory: '1Ti' } })],
+    preemption: { withinClusterQueue: 'LowerPriority' },
+  };
+  await sandbox.create(
+    node(`${OTHER}-node`, { labels: { pool: `${OTHER}-pool` }, cordoned: true }),
+    openCrd('jobset.x-k8s.io/v1alpha2', 'JobSet', 'Namespaced'),
+    priorityClass('high', 100),
+    clusterQueue('tight', preempting),
+    ...['own', OTHER].map((name) => localQueue(name, 'tight', 'tight')),
+    {
+      apiVersion: 'v1',
+      kind: 'PersistentVolumeClaim',
+      metadata: { namespace: 'own', name: 'data' },
+      spec: {
+        accessModes: ['ReadWriteOnce'],
+        storageClassName: `${OTHER}-class`,
+        resources: { requests: { storage: '1Gi' } },
+      },
+    },
+  );
+  const set = await vi.waitFor(
+    () =>
+      operator.create({
+        apiVersion: 'jobset.x-k8s.io/v1alpha2',
+        kind: 'JobSet',
+        metadata: {
+          namespace: 'own',
+          name: 'set',
+          labels: { 'kueue.x-k8s.io/priority-class': `${OTHER}-priority` },
+        },
+        spec: { suspend: true },
+      }),
+    60_000,
+  );
+  const ofSet = job('own', 'of-set', { suspend: true });
+  ofSet.metadata.ownerReferences = [
+    { apiVersion: set.apiVersion, kind: 'JobSet', name: 'set', uid: set.metadata.uid, controller: true },
+  ];
+  const [mistyped, claiming, victim, unmounted] = await sandbox.create(
+    job('own', 'mistyped', { podSpec: { nodeSelector: { pool: 'typo' } } }),
+    job('own', 'claiming', {
+      podSpec: { volumes: [{ name: 'data', persistentVolumeClaim: { claimName: 'data' } }] },
+    }),
+    job('own', 'victim', { queue: 'tight' }),
+    job('own', 'unmounted', { mountFailsAt: 0 }),
+    ofSet,
+  );
+  await expect.poll(() => as('admin').get(pathTo(victim))).toMatchObject({ state: 'running' });
+  await sandbox.create(job(OTHER, `${OTHER}-urgent`, { queue: 'tight', priorityClass: 'high' }));
+
+  const textFor = async (user, object) => JSON.stringify(await as(user).get(pathTo(object)));
+  for (const [object, secret] of [
+    [mistyped, 'pool'],
+    [claiming, 'class'],
+    [victim, 'urgent'],
+    [set, 'priority'],
+  ]) {
+    await expect.poll(() => textFor('admin', object)).toContain(`${OTHER}-${secret}`);
+    await expect.poll(() => as('tenant').get(pathTo(object))).toMatchObject({ name: object.metadata.name });
+    for (const user of USERS)
+      expect({ user, leaks: leaksIn(await textFor(user, object)) }).toEqual({ user, leaks: [] });
+  }
+  for (const user of USERS) expect(leaksIn(JSON.stringify(await as(user).get('/jobs')))).toEqual([]);
+  await expect.poll(() => textFor('tenant', unmounted)).toContain('MountVolume');
+  expect(await textFor('no-events', unmounted)).not.toContain('MountVolume');
 });

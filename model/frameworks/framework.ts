@@ -17,6 +17,8 @@ export interface SpecReading {
   ordered?: boolean;
   /** Its work runs in Pods that it does not own. */
   borrowsPods?: boolean;
+  /** Why this one must not be suspended, though its kind can be. */
+  suspendProblem?: string | undefined;
 }
 
 /** Labels on a Pod. The first that is present gives the role; all that are present make up the index. */

@@ -221,6 +221,17 @@ test.each(FRAMEWORKS.filter(({ row, suspend }) => row === 'always' && suspend))(
   },
 );
 
+test.each([
+  [{ shutdownAfterJobFinishes: true }, undefined],
+  [{}, expect.stringContaining('shutdownAfterJobFinishes')],
+  [
+    { shutdownAfterJobFinishes: true, clusterSelector: { a: 'b' } },
+    expect.stringContaining('clusterSelector'),
+  ],
+])('whether a RayJob with %j can be suspended', (spec, problem) => {
+  expect(storeOf([rayJob(spec)]).get('uid-top').subject.root.suspendProblem).toEqual(problem);
+});
+
 test('a RayCluster is a row only under Kueue', () => {
   const cluster = (labels) =>
     custom('ray.io/v1', 'RayCluster', 'top', { metadata: { labels }, spec: { suspend: true } });
@@ -239,4 +250,28 @@ test('a Workflow whose Pods Kueue queues one by one follows them', () => {
   );
   expect(rowOf(top, runs, admitted(runs, { main: 1 })).state).toBe('running');
   expect(rowOf(runs, top, admitted(runs, { main: 1 }))).toMatchObject({ kind: 'Pod', state: 'running' });
+});
+
+describe('a snapshot of Gatehouse 0.1, which has only the metadata of an owner', () => {
+  const top = custom('jobset.x-k8s.io/v1alpha2', 'JobSet', 'top', {
+    metadata: {
+      annotations: { [`${KUEUE}admission-gated-by`]: 'example.com/approval' },
+      managedFields: [{ manager: 'jobset', subresource: 'status' }],
+    },
+    spec: {},
+  });
+
+  test('under Kueue it is judged by its Workload and Jobs', () => {
+    const job = batchJob('first', 1, { owner: top, spec: { suspend: true }, status: { active: 0 } });
+    const workload = workloadOf(top, { main: 1 }, pending('gated', { reason: 'AdmissionGated' }));
+    expect(rowOf(top, job, workload).reason).toBe('admission-gated');
+  });
+
+  test('outside Kueue its Jobs are the rows', () => {
+    const job = batchJob('first', 1, {
+      owner: top,
+      status: { active: 0, conditions: [condition('Complete')] },
+    });
+    expect([rowOf(top, job), rowOf(job, top).state]).toEqual([undefined, 'succeeded']);
+  });
 });

@@ -51,6 +51,15 @@ function readJobStatus(status: Json): OwnerStatus {
   return { progress: deployment === 'Running' ? 'running' : 'no-pods' };
 }
 
+/** KubeRay takes a RayJob that is suspended in these cases for invalid, which is final. */
+function suspendProblem({ clusterSelector, shutdownAfterJobFinishes }: Json): string | undefined {
+  if (Object.keys(record(clusterSelector)).length > 0)
+    return 'KubeRay would fail it: a RayJob with a clusterSelector cannot be suspended';
+  return shutdownAfterJobFinishes === true
+    ? undefined
+    : 'KubeRay would fail it: a RayJob can be suspended only with shutdownAfterJobFinishes';
+}
+
 const RAY = {
   group: 'ray.io',
   suspend: SPEC_SUSPEND,
@@ -67,6 +76,7 @@ export const RAY_JOB: Framework = {
   readSpec: (spec) => ({
     ...readClusterSpec(spec.rayClusterSpec),
     borrowsPods: !spec.rayClusterSpec && isRecord(spec.clusterSelector),
+    suspendProblem: suspendProblem(spec),
   }),
   readStatus: readJobStatus,
 };

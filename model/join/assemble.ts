@@ -79,7 +79,7 @@ function preemptorOf(workload: Workload | undefined, graph: Graph): Subject['pre
 }
 
 /** The claims of the Pods that have not started. */
-export const claimNames = (pods: readonly Pod[]) =>
+const claimNames = (pods: readonly Pod[]) =>
   pods.flatMap((pod) => (pod.phase === 'Pending' ? pod.volumeClaims : NO_ITEMS));
 
 /** `undefined` if the key stands for no row. */
@@ -155,7 +155,7 @@ export function assembleSubject(
   };
 }
 
-/** The names of the settings that `assembleSubject` looks up. */
+/** The names of the queues and priority classes that a subject rests on. They change rarely. */
 export function settingNames({ root, pods, workloads, localQueue }: Subject): (string | undefined)[] {
   const submission = root ?? pods[0];
   return [
@@ -163,6 +163,14 @@ export function settingNames({ root, pods, workloads, localQueue }: Subject): (s
     found(localQueue)?.clusterQueue,
     submission?.priorityClass,
     ...(root && root.type !== 'Pod' ? root.podPriorityClasses : NO_ITEMS),
-    ...claimNames(pods),
   ];
+}
+
+export const claimKey = ({ namespace, name }: { namespace: string; name: string }) => `${namespace}/${name}`;
+
+/** The other objects outside its row that a subject rests on, present or not: its claims, and its preemptor by UID. */
+export function outsideKeys({ namespace, pods, workloads }: Subject): string[] {
+  const preemptor = preemptorUid(workloads[0]);
+  const claims = claimNames(pods).map((name) => claimKey({ namespace, name }));
+  return preemptor ? [preemptor, ...claims] : claims;
 }

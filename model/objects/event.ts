@@ -32,7 +32,6 @@ const KEPT_REASONS = new Set([
 /** A field selector cannot list the reasons that we want, but it can keep away the most frequent of the others. */
 export const EVENT_FIELD_SELECTOR = [
   'Scheduled',
-  'Pulled',
   'Created',
   'Started',
   'Killing',
@@ -73,6 +72,7 @@ export function slimEvent(raw: Json): ObjectEvent | undefined {
     '';
   const isKept =
     KEPT_REASONS.has(reason) ||
+    (reason === 'Pulled' && message.startsWith('Successfully')) ||
     // A scheduler's own refusal is in the Pod's status too; Karpenter's is not.
     (reason === 'FailedScheduling' &&
       (source.includes('karpenter') || message.startsWith('Failed to sched'))) ||

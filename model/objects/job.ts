@@ -26,14 +26,15 @@ import {
 import { podRequests } from './requests';
 import type { Job, Recreation } from './types';
 
-/** Indexes that all start together and fail together are ranks. Any other Job's Pods each get on by themselves. */
-function isGang(spec: Json): boolean {
+/** Indexes that all start and fail together are taken for ranks, until one has succeeded by itself. */
+function isGang(spec: Json, status: Json): boolean {
   const templateMetadata = record(at(spec.template, 'metadata'));
   const completions = integer(spec.completions) ?? 0;
   return (
     SCHEDULING_GROUP_KEYS.some((key) => annotationOrLabel(templateMetadata, key)) ||
     (spec.completionMode === 'Indexed' &&
       spec.backoffLimitPerIndex === undefined &&
+      !status.succeeded &&
       completions > 1 &&
       completions <= (integer(spec.parallelism) ?? 1))
   );
@@ -67,7 +68,7 @@ export function slimJob(raw: Json): Job {
     suspendChanged: conditions.find(({ type }) => type === 'Suspended')?.at,
     parallelism: integer(spec.parallelism) ?? 1,
     completions: integer(spec.completions),
-    gang: isGang(spec),
+    gang: isGang(spec, status),
     decided: whereTrue(conditions, 'FailureTarget') ?? whereTrue(conditions, 'SuccessCriteriaMet'),
     uncounted: uncounted.length > 0 ? uncounted.flatMap((uid) => text(uid) ?? []) : NO_ITEMS,
     containers: names(podSpec.containers),

@@ -10,11 +10,17 @@ import type { Owner } from './types';
 export const isReadWhole = (type: { apiVersion: string; kind: string }) =>
   frameworkOf(type) !== undefined || kindId(type) === 'CronJob.batch';
 
+/** Snapshots of Gatehouse 0.1 hold of an owner only its metadata and `managedBy`, so its absent status says nothing. */
+const isMetadataOnly = ({ metadata, spec, status }: Json) =>
+  status === undefined &&
+  record(metadata).managedFields !== undefined &&
+  Object.keys(record(spec)).every((field) => field === 'managedBy');
+
 export function slimOwner(raw: Json, apiVersion: string, kind: string): Owner {
   const metadata = record(raw.metadata);
   const spec = record(raw.spec);
   const status = record(raw.status);
-  const framework = frameworkOf({ apiVersion, kind });
+  const framework = isMetadataOnly(raw) ? undefined : frameworkOf({ apiVersion, kind });
   const suspendPath = framework ? framework.suspend?.path : ['spec', 'suspend'];
   const suspend = suspendPath && at(raw, ...suspendPath);
   const suspendField = suspendPath?.map((field) => `f:${field}`);
@@ -27,7 +33,7 @@ export function slimOwner(raw: Json, apiVersion: string, kind: string): Owner {
     apiVersion,
     kind: text(kind) ?? 'Unknown',
     framework,
-    managedBy: word(framework?.managedBy && at(raw, ...framework.managedBy.path)),
+    managedBy: word(framework?.managedBy ? at(raw, ...framework.managedBy.path) : spec.managedBy),
     suspended: framework || typeof suspend === 'boolean' ? suspend === true : undefined,
     suspendWrite:
       suspendField && writesWhere(metadata, (entry) => at(entry.fieldsV1, ...suspendField) !== undefined)[0],
@@ -41,6 +47,7 @@ export function slimOwner(raw: Json, apiVersion: string, kind: string): Owner {
     minPods: reading?.minPods,
     ordered: reading?.ordered ?? false,
     borrowsPods: reading?.borrowsPods ?? false,
+    suspendProblem: reading?.suspendProblem,
     podCount: totalPods(templates),
     requests: totalRequests(templates.map(({ podSpec, count }) => [podRequests(podSpec), count])),
     podPriorityClasses: words(templates.map(({ podSpec }) => podSpec.priorityClassName)),

@@ -40,7 +40,7 @@ function containerFailures(spec: Json, status: Json, stoppedFrom: number): PodFa
       const current = record(at(container, 'state', 'terminated'));
       const end = [current, record(at(container, 'lastState', 'terminated'))].find(
         ({ exitCode, reason, finishedAt }) =>
-          (integer(exitCode) || reason === 'OOMKilled') && (time(finishedAt) ?? 0) < stoppedFrom,
+          reason === 'OOMKilled' || (integer(exitCode) && (time(finishedAt) ?? 0) < stoppedFrom),
       );
       if (!end || (end !== current && current.exitCode === 0)) continue;
       const declared = records(isInit ? spec.initContainers : spec.containers).find(
@@ -74,8 +74,7 @@ export function podFailure(metadata: Json, spec: Json, status: Json): PodFailure
   if (status.phase === 'Succeeded') return undefined;
   const graceMs = (integer(metadata.deletionGracePeriodSeconds) ?? 0) * 1000;
   const stoppedFrom = (time(metadata.deletionTimestamp) ?? Infinity) - graceMs;
-  // A Pod that is deleted after it has failed has no grace period, and the two may fall in the same second.
-  const failures = containerFailures(spec, status, graceMs > 0 ? stoppedFrom : stoppedFrom + 1);
+  const failures = containerFailures(spec, status, stoppedFrom);
   const first =
     failures.find(({ cause }) => cause === 'oom-killed') ??
     failures.sort((a, b) => (a.at ?? 0) - (b.at ?? 0))[0];

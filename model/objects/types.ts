@@ -134,11 +134,12 @@ export interface Owner extends Submitted {
   statusWrites: readonly Write[];
   /** A CronJob's `concurrencyPolicy`. */
   concurrencyPolicy: string | undefined;
-  /** These four are explained at `SpecReading`. */
+  /** These five are explained at `SpecReading`. */
   gang: boolean;
   minPods: number | undefined;
   ordered: boolean;
   borrowsPods: boolean;
+  suspendProblem: string | undefined;
   /** Of its Pod templates together. */
   podCount: number;
   requests: Resources;

@@ -1,5 +1,6 @@
 /** What several rules, plans and views need to know about a subject. */
 import { saysFalse } from '../activeness/label';
+import { frameworkOf } from '../frameworks/frameworks';
 import { found, isPodGroup, liveWorkload, type Subject } from '../join/subject';
 import { BUILT_IN_CONTROLLER, KUEUE_ADMISSION_GATE, KUEUE_GATES, MULTIKUEUE } from '../names';
 import { NO_ITEMS } from '../objects/fields';
@@ -13,7 +14,7 @@ export const isKueueGate = (gate: string) => KUEUE_GATES.includes(gate);
 export const isExternal = (job: Job | Owner) =>
   job.managedBy !== undefined &&
   job.managedBy !== BUILT_IN_CONTROLLER &&
-  (job.type === 'Job' || job.managedBy !== job.framework?.managedBy?.ownController);
+  (job.type === 'Job' || job.managedBy !== frameworkOf(job)?.managedBy?.ownController);
 
 /** MultiKueue runs it on another cluster. */
 export const isRemote = ({ root, workloads }: Subject) =>

@@ -10,7 +10,7 @@ import { isExternal, isRemote, jobSize, podsDue } from './facts';
 
 /** Proxies and agents, which run for as long as the Pod does. */
 const SIDECAR_NAME =
-  /sidecar|proxy$|^(envoy|daprd|vault-agent|consul-dataplane|fluent-?bit|fluentd|filebeat|promtail|otc-container|otel-collector|jaeger-agent)$/;
+  /sidecar|proxy$|^(logs?-?(shipper|forwarder|collector|agent)|metrics-exporter|datadog-agent|envoy|daprd|vault-agent|consul-dataplane|fluent-?bit|fluentd|filebeat|promtail|otc-container|otel-collector|jaeger-agent)$/;
 
 /** Whether the Pod's work has ended and only sidecars run. A helper that ends before the work is no such case. */
 export function isKeptOpen({ jobs }: Subject, { partlyEnded, controller }: Pod): boolean {
@@ -69,7 +69,7 @@ export function hasQuorum(subject: Subject): boolean {
 export function jobsLackingPods({ jobs, pods: all }: Subject) {
   const podsByJob = groupBy(all, ({ controller }) => controller?.uid ?? '');
   return jobs.flatMap((job) => {
-    if (job.outcome || job.decided || job.suspended) return [];
+    if (job.outcome || job.decided || job.suspended || job.deleting !== undefined) return [];
     const pods: readonly Pod[] = podsByJob.get(job.uid) ?? NO_ITEMS;
     // The Job's own count lags behind its Pods.
     const succeeded = Math.max(job.succeeded, pods.filter(({ phase }) => phase === 'Succeeded').length);

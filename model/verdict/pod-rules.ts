@@ -188,7 +188,7 @@ export function starting(subject: Subject) {
         job.suspendChanged,
         subject.pods.length > 0 ? undefined : job.statusWrites[0]?.at,
       ]),
-      latest(subject.pods.flatMap((pod) => [pod.created, pod.scheduledAt, pod.finishedAt])),
+      latest(subject.pods.flatMap((pod) => [pod.created, pod.scheduledAt, pod.runningSince, pod.finishedAt])),
     ]),
     undated: true,
   };

@@ -75,6 +75,14 @@ describe('a Pod that does not start', () => {
           eventOn(pod, 'SuccessfulAttachVolume', 'attached', 10, 10, 'Normal'),
         ]),
     ],
+    [
+      /^stuck\/start-stalled/,
+      () =>
+        single(is.creating(), {}, (pod) => [
+          eventOn(pod, 'Pulling', 'Pulling image "big:1"', 970, 970, 'Normal'),
+          eventOn(pod, 'Pulled', 'Successfully pulled image "big:1" in 9s', 961, 961, 'Normal'),
+        ]),
+    ],
     [/^running/, () => single(is.running(), {}, (pod) => eventOn(pod, 'FailedMount', NO_SECRET))],
     [
       /^stuck\/sandbox-failing \[gpu-2\].*no IP/,

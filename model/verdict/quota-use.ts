@@ -72,7 +72,8 @@ export function quotaUse(subject: Subject, verdict: Verdict, timer: Timer): Quot
   const isRunning = verdict.state === 'running';
   const running = runningCount(subject);
   const isBroken = !isRunning && isGang(subject) && REASONS[verdict.cause ?? 'stopping'].phase !== 'unknown';
-  if (!isBroken && running >= assignments.reduce((sum, { count }) => sum + count, 0)) return unwasted;
+  if (!isBroken && running > 0 && running >= assignments.reduce((sum, { count }) => sum + count, 0))
+    return unwasted;
   const { pods } = subject;
   // Without its Pods, a count of those that run tells what is unused only if they are all alike.
   if (

@@ -63,7 +63,7 @@ ${table(['Reason', 'State', 'Door', 'When', 'Next step', 'Actions'], reasons)}
 A gang's Pods need each other, so it is \`running\` only while all of them run. Gangs are:
 
 - the frameworks marked so below, and Kueue's pod groups other than a StatefulSet's
-- an Indexed Job whose indexes all run at once, unless it has \`backoffLimitPerIndex\`
+- an Indexed Job whose indexes all run at once, unless it has \`backoffLimitPerIndex\` or one has already succeeded
 - a Job whose Pods name a gang scheduler's group
 
 An elastic job runs once it has its minimum: \`elasticPolicy.minReplicas\`, Volcano's \`minAvailable\`, the \`minReplicas\` of

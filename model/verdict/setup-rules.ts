@@ -159,7 +159,13 @@ const sandboxTrouble: PodCheck = (subject, pod) => {
 };
 
 const imagePull: PodCheck = (subject, pod) => {
-  const pulling = isBeingSetUp(pod) && eventsAbout(subject, pod).find(({ reason }) => reason === 'Pulling');
+  const events = isBeingSetUp(pod) ? eventsAbout(subject, pod) : [];
+  const imageOf = ({ message }: ObjectEvent) => message.split('"')[1];
+  const hasEnded = (pull: ObjectEvent) =>
+    events.some(
+      (event) => event.reason === 'Pulled' && event.at >= pull.at && imageOf(event) === imageOf(pull),
+    );
+  const pulling = events.find((event) => event.reason === 'Pulling' && !hasEnded(event));
   return pulling
     ? { lead: `waiting for an image on ${pod.node}`, detail: pulling.message, since: pulling.firstAt }
     : undefined;

@@ -4,6 +4,7 @@ import { JOB_UID_LABEL } from '@/model/names';
 import type { Json } from '@/model/objects/fields';
 import { slimJob } from '@/model/objects/job';
 import type { Job } from '@/model/objects/types';
+import { preemptorUid } from '@/model/objects/workload';
 import { JOBS, resourcePath } from '@/model/resources';
 import { KubeClient } from '../kube/client';
 import { loadCredentials } from '../kube/credentials';
@@ -81,12 +82,15 @@ export async function readClusterFor(
   });
   // A manual selector, or a Workload made by hand, escapes those labels.
   const subject = source.store.get(job.uid)?.subject;
+  // Other Pods say what is free on the nodes, and another job's Workload names a preemptor.
+  const restsOnOthers = subject?.pods.some((pod) => pod.unschedulable) || preemptorUid(subject?.workloads[0]);
   if (
     subject &&
+    !restsOnOthers &&
     (job.active === 0 || subject.pods.length > 0 || job.managedBy) &&
     (!job.queue || subject.workloads.length > 0)
   )
     return source;
   source.stop();
-  return readCluster(client, { ...options, namespaces: [job.namespace] });
+  return readCluster(client, restsOnOthers ? options : { ...options, namespaces: [job.namespace] });
 }

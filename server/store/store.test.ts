@@ -156,6 +156,20 @@ describe('a failure outlasts its Pod', () => {
   });
 });
 
+test('a failure outlasts a deletion in the same second, and a Pod that is only stopped leaves none', () => {
+  const job = batchJob('job');
+  const deleted = (code) =>
+    podOf(job, 'a', is.ended(exit(code, 5)), { deletionTimestamp: ago(5), deletionGracePeriodSeconds: 0 });
+  const failureAfter = (...updates) => {
+    const { apply, rows } = storeWith([job, podOf(job, 'a')]);
+    apply('upsert', updates);
+    apply('remove', updates.slice(-1));
+    return rows()[0].failure?.exitCode;
+  };
+  expect(failureAfter(podOf(job, 'a', is.ended(exit(1, 5))), deleted(1))).toBe(1);
+  expect(failureAfter(deleted(143))).toBeUndefined();
+});
+
 test('quota turns wasted by the clock, counted from when a Pod was seen to go', () => {
   let now = NOW;
   const job = batchJob('job', 2);

@@ -4,7 +4,7 @@
  */
 import { isDeepStrictEqual } from 'node:util';
 import type { GateDescription } from '@/model/gate-catalog';
-import { assembleSubject, settingNames } from '@/model/join/assemble';
+import { assembleSubject, claimKey, outsideKeys, settingNames } from '@/model/join/assemble';
 import { EventLog } from '@/model/join/event-log';
 import { Graph } from '@/model/join/graph';
 import { Multimap } from '@/model/join/multimap';
@@ -14,7 +14,6 @@ import type { Coverage } from '@/model/join/subject';
 import { NodeLedger } from '@/model/nodes/ledger';
 import { kindIdOf } from '@/model/objects/slim';
 import type { Member, Pod, Setting, Slim } from '@/model/objects/types';
-import { preemptorUid } from '@/model/objects/workload';
 import type { RowRef } from '@/model/row';
 import { judge, type Judged } from '@/model/verdict/judge';
 import { DEFAULT_GRACE_MS } from '@/model/verdict/verdict';
@@ -47,14 +46,8 @@ const isMember = (object: Slim): object is Member =>
 
 const nameKey = ({ namespace, kind, name }: Omit<RowRef, 'uid'>) => `${namespace}/${kind}/${name}`;
 
-/** The kinds that `assembleSubject` looks up by name. */
-const LOOKED_UP = new Set([
-  'LocalQueue',
-  'ClusterQueue',
-  'WorkloadPriorityClass',
-  'PriorityClass',
-  'PersistentVolumeClaim',
-]);
+/** The kinds that `settingNames` covers. */
+const NAMED_SETTINGS = new Set(['LocalQueue', 'ClusterQueue', 'WorkloadPriorityClass', 'PriorityClass']);
 
 /** A queue's figures of use change with every admission, and no verdict reads them. Any other change may matter. */
 function withoutUsage(setting: Setting | undefined): unknown {
@@ -75,7 +68,7 @@ export class Store {
   readonly settings = new Settings();
   readonly nodes = new NodeLedger();
   readonly events = new EventLog(
-    (uid) => this.graph.homeOf(uid) !== undefined || this.claimNames.has(uid),
+    (uid) => this.graph.homeOf(uid) !== undefined || this.claimKeys.has(uid),
     (uid) => this.markRowsAbout(uid),
   );
   readonly observations = new Observations();
@@ -87,11 +80,11 @@ export class Store {
   private readonly dirty = new Set<string>();
   private readonly changedSettings = new Set<string>();
   /** By UID, which is all that an Event's object is known by. */
-  private readonly claimNames = new Map<string, string>();
-  /** The keys of preempted rows, by the UID of the Workload that preempted them. */
-  private readonly victims = new Multimap<string>();
+  private readonly claimKeys = new Map<string, string>();
+  /** The keys of rows, by their `outsideKeys`. */
+  private readonly dependents = new Multimap<string>();
   /** By row, the failed Pods that were deleted since it was last judged. */
-  private readonly deletedPods = new Map<string, Pod[]>();
+  private readonly deletedPods = new Multimap<Pod>();
   private readonly deadlines = new Map<string, number>();
   private readonly listeners = new Set<Listener>();
   private readonly flusher = new Throttle(FLUSH_INTERVAL_MS, () => this.flush(ROWS_PER_TURN));
@@ -109,14 +102,14 @@ export class Store {
       this.events.set(object);
     } else if (isMember(object)) {
       if (this.isOpen) this.observations.objectChanged(this.graph.get(object.uid), object, this.now());
+      if (object.type === 'Pod' && object.deleting !== undefined) this.rememberFailure(object);
       this.graph.set(object);
-      this.markVictimsOf(object);
+      if (object.type === 'Workload') this.markDependents(object.uid);
     } else {
       const before = this.settings.set(object);
-      if (before) this.claimNames.delete(before.uid);
-      if (object.type === 'PersistentVolumeClaim') this.claimNames.set(object.uid, object.name);
-      if (LOOKED_UP.has(object.type) && !isDeepStrictEqual(withoutUsage(before), withoutUsage(object)))
-        this.changedSettings.add(object.name);
+      if (before) this.claimKeys.delete(before.uid);
+      if (object.type === 'PersistentVolumeClaim') this.claimKeys.set(object.uid, claimKey(object));
+      this.settingChanged(object, before);
     }
     this.changed();
   }
@@ -128,11 +121,11 @@ export class Store {
     } else if (isMember(object)) {
       if (object.type === 'Pod') this.rememberFailure(object);
       this.graph.delete(object.uid);
-      this.markVictimsOf(object);
+      if (object.type === 'Workload') this.markDependents(object.uid);
     } else {
       this.settings.delete(object);
-      this.claimNames.delete(object.uid);
-      if (LOOKED_UP.has(object.type)) this.changedSettings.add(object.name);
+      this.claimKeys.delete(object.uid);
+      this.settingChanged(object, undefined);
     }
     this.changed();
   }
@@ -240,21 +233,33 @@ export class Store {
       this.deadlines.set(key, Math.min(deadline, this.deadlines.get(key) ?? Infinity));
   }
 
-  /** A Pod may fail and be deleted between two verdicts. */
+  /** A Pod may fail and be deleted between two verdicts, and its last state may no longer show why. */
   private rememberFailure(pod: Pod): void {
-    const key = pod.failure && this.graph.homeOf(pod.uid);
-    if (key) this.deletedPods.set(key, [...(this.deletedPods.get(key) ?? []), pod]);
+    const failed = [pod, this.graph.get(pod.uid)].find(
+      (each): each is Pod => each?.type === 'Pod' && Boolean(each.failure),
+    );
+    const key = failed && this.graph.homeOf(pod.uid);
+    if (key) this.deletedPods.add(key, failed);
   }
 
   private markRowsAbout(uid: string): void {
     const key = this.graph.homeOf(uid);
-    const claim = this.claimNames.get(uid);
+    const claim = this.claimKeys.get(uid);
     if (key) this.dirty.add(key);
-    if (claim) this.changedSettings.add(claim);
+    if (claim) this.markDependents(claim);
   }
 
-  private markVictimsOf({ type, uid }: Member): void {
-    if (type === 'Workload') for (const key of this.victims.get(uid)) this.dirty.add(key);
+  private markDependents(outsideKey: string): void {
+    for (const key of this.dependents.get(outsideKey)) this.dirty.add(key);
+  }
+
+  private settingChanged(setting: Setting, before: Setting | undefined): void {
+    if (setting.type === 'PersistentVolumeClaim') this.markDependents(claimKey(setting));
+    else if (
+      NAMED_SETTINGS.has(setting.type) &&
+      !isDeepStrictEqual(withoutUsage(before), withoutUsage(setting))
+    )
+      this.changedSettings.add(setting.name);
   }
 
   private markUsersOfChangedSettings(): void {
@@ -282,9 +287,9 @@ export class Store {
 
   private judgeOne(key: string, before: Entry | undefined, now: number): Entry | undefined {
     const deleted = this.deletedPods.get(key);
-    const formerPods = before?.culprit ? [before.culprit, ...(deleted ?? [])] : deleted;
+    const formerPods = before?.culprit ? [before.culprit, ...deleted] : deleted;
     const subject = assembleSubject(key, this, formerPods);
-    this.deletedPods.delete(key);
+    for (const pod of deleted) this.deletedPods.delete(key, pod);
     this.deadlines.delete(key);
     let after: Entry | undefined;
     if (subject) {
@@ -314,9 +319,8 @@ export class Store {
       if (before) this.keysByName.delete(nameKey(before.row), key);
       if (after) this.keysByName.add(nameKey(after.row), key);
     }
-    const [earlier, preemptor] = [before, after].map((entry) => preemptorUid(entry?.subject.workloads[0]));
-    if (earlier) this.victims.delete(earlier, key);
-    if (preemptor) this.victims.add(preemptor, key);
+    if (before) for (const outside of outsideKeys(before.subject)) this.dependents.delete(outside, key);
+    if (after) for (const outside of outsideKeys(after.subject)) this.dependents.add(outside, key);
     if (this.isOpen) this.observations.rowChanged(key, before, after, now);
     return after;
   }

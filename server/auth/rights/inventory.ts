@@ -59,7 +59,14 @@ export class ClusterInventory implements Inventory {
   }
 
   types(): ReadonlyMap<string, ResourceType> {
-    const shown = this.cluster.types().filter((type) => kindId(type) !== 'Lease');
+    const { sees } = this.store.coverage;
+    // A user lacks nothing for want of a kind that Gatehouse itself cannot read.
+    const isRead = (kind: string) =>
+      ['', ...(this.watchedNamespaces ?? [])].some((namespace) => sees(kind, namespace));
+    const shown = this.cluster.types().filter((type) => {
+      const kind = kindId(type);
+      return kind !== 'Lease' && (EVERYDAY_KINDS.includes(kind) || kind === 'ClusterQueue' || isRead(kind));
+    });
     return new Map(shown.map((type) => [kindId(type), type]));
   }
 
