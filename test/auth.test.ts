@@ -176,6 +176,13 @@ describe('token', () => {
     expect(first).not.toBe(second);
   });
 
+  test('a stream refuses a misspelt filter, which would select every job', async () => {
+    expect(await visitor(gatehouse.url, bearer(token)).get('/stream?once=true&namspace=team')).toMatchObject({
+      status: 400,
+      detail: expect.stringContaining('"namspace"'),
+    });
+  });
+
   test('limits bodies, and streams per user', async () => {
     const who = visitor(gatehouse.url, bearer(token));
     expect((await who.submit('/auth/sign-in', { token: 'x'.repeat(100_000) })).status).toBe(413);

@@ -1,5 +1,5 @@
 import { GROUPINGS } from '@/model/api/overview';
-import { oneOf, parseJobsQuery } from '@/model/api/query';
+import { JOBS_PARAMS, oneOf, parseJobsQuery, refuseUnknownParams } from '@/model/api/query';
 import { PING_MS, STREAM_VIEWS, type StreamEvents } from '@/model/api/stream';
 import { UserError } from '@/model/errors';
 import { groupsView } from '@/model/views/groups';
@@ -17,7 +17,10 @@ const MAX_BACKLOG_BYTES = 2 * 2 ** 20;
 const VIEW_INTERVAL_MS = 500;
 const DETAIL_INTERVAL_MS = 50;
 
+const PARAMS = [...JOBS_PARAMS, 'views', 'by', 'job', 'queueJobs', 'nodes', 'once'];
+
 function parseInterests(query: URLSearchParams) {
+  refuseUnknownParams(query, PARAMS);
   const [by, job] = [query.get('by'), query.get('job')];
   const [namespace, kind, name, ...extra] = job?.split('/') ?? [];
   if (job && (namespace === undefined || !kind || !name || extra.length > 0))
