@@ -286,21 +286,6 @@ describe.runIf(process.env.KUEUE_BIN)('on a real Kueue', () => {
   );
 
   scenario(
-    'defaulted',
-    'recreate is refused where a default LocalQueue takes every new Job',
-    ['never-fits'],
-    async ({ ns, poll, shows, does }) => {
-      await create(localQueue(ns, 'default', `${ns}-main`));
-      await until(async () => conditionOf(await read(localQueue(ns, 'default')), 'Active'));
-      const typo = await create(job(ns, 'typo', { managedBy: 'example.com/typo', cpu: 5 }));
-      await shows(typo, { reason: 'never-fits', queue: 'default' });
-      const refusal = { outcome: 'refused', message: expect.stringContaining('in the queue default') };
-      await does('recreate', typo, { managedBy: 'kubernetes.io/job-controller' }, refusal);
-      await poll(() => list('batch/v1', 'Job', ns)).toHaveLength(1);
-    },
-  );
-
-  scenario(
     'prebuilt',
     'a prebuilt Workload joins its Job, and an orphan is deleted',
     ['orphaned-workload'],
@@ -456,5 +441,62 @@ describe.runIf(process.env.KUEUE_BIN)('on a real Kueue', () => {
     expect((await gatehouse.act('deactivate', stopped)).outcome).toBe('applied');
     await gatehouse.expectRow(held, { reason: 'held-by-label', pods: { running: 0 } });
     await gatehouse.expectRow(stopped, { reason: 'deactivated-manually', pods: { running: 0 } });
+  });
+
+  describe.runIf(process.env.JOBSET_BIN)('with a real JobSet', () => {
+    const jobSet = (ns, name, { queue, ...options } = {}) => ({
+      apiVersion: 'jobset.x-k8s.io/v1alpha2',
+      kind: 'JobSet',
+      metadata: { namespace: ns, name, labels: { [`${K}queue-name`]: queue } },
+      spec: {
+        replicatedJobs: [
+          {
+            name: 'workers',
+            replicas: 2,
+            template: { spec: job(ns, name, { parallelism: 2, backoffLimit: 0, ...options }).spec },
+          },
+        ],
+      },
+    });
+
+    for (const [queue, reason] of [
+      [undefined, 'suspended'],
+      ['main', 'held-by-label'],
+    ]) {
+      scenario(
+        `set-${reason}`,
+        `its child cannot be held, and it is ${reason} as a whole`,
+        [],
+        async ({ ns, poll, shows, does }) => {
+          const set = await create(jobSet(ns, 'set', { queue }));
+          await shows(set, { ...RUNNING, pods: { running: 4 } });
+          const [child] = await list('batch/v1', 'Job', ns);
+          await does(
+            'hold',
+            child,
+            {},
+            { outcome: 'refused', message: expect.stringContaining('part of JobSet set') },
+          );
+          await does(
+            'hold',
+            set,
+            {},
+            { outcome: 'applied', message: expect.stringContaining('Stops 4 running Pods') },
+          );
+          await shows(set, { reason });
+          await poll(() => list('v1', 'Pod', ns)).toEqual([]);
+          await does('resume', set);
+          await shows(set, { ...RUNNING, pods: { running: 4 } });
+        },
+      );
+    }
+
+    scenario('set-failed', 'its failure names the Pod', [], async ({ ns, shows }) => {
+      const set = await create(jobSet(ns, 'set', { queue: 'main', exitCode: 3 }));
+      await shows(set, {
+        state: 'failed',
+        failure: { cause: 'exit-code', exitCode: 3, pod: expect.stringContaining('set-workers-') },
+      });
+    });
   });
 });

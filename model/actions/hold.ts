@@ -3,17 +3,27 @@ import { sliceToStopFirst } from '../activeness/slices';
 import { hasGivenUp } from '../activeness/steps';
 import { writeFor } from '../activeness/writes';
 import type { Change } from '../api/actions';
-import { rootJob } from '../join/subject';
+import { rootJob, type Subject } from '../join/subject';
 import { ACTIVE_LABEL, HOLD_CONDITION } from '../names';
-import type { Workload } from '../objects/types';
+import type { Job, Owner, Workload } from '../objects/types';
 import { isUnfinished, standing } from '../objects/workload';
 import { isUnderKueue } from '../verdict/facts';
 import type { JobAction } from './action';
 import { atVersion, setLabel } from './change';
-import { NO_ENFORCER, hasStopped, holdable, mayIgnoreSuspend, setSuspend } from './holding';
-import { make, refuse, unchanged } from './plan';
+import {
+  NO_ENFORCER,
+  hasStopped,
+  holdable,
+  mayIgnoreSuspend,
+  noSuspendField,
+  setSuspend,
+  suspendFieldOf,
+} from './holding';
+import { make, refuse, unchanged, type Plan } from './plan';
 import { sentences } from './sentences';
 import { costOfStopping } from './stopping';
+
+const NOTHING_RUNS = 'No Pod runs now.';
 
 function holdSteps(workload: Workload, now: number): Change[] {
   if (!workload.active || standing(workload, 'DeactivationTarget')) return [];
@@ -23,6 +33,25 @@ function holdSteps(workload: Workload, now: number): Change[] {
     atVersion(writeFor('hold', workload, now), undefined),
     ...(canMark ? [writeFor('mark', { ...workload, hold: undefined }, now)] : []),
   ];
+}
+
+function planSuspension(subject: Subject, root: Job | Owner): Plan {
+  const field = suspendFieldOf(root);
+  if (!field) return noSuspendField(subject, root);
+  if (root.suspended) return unchanged('It is already suspended.');
+  if (root.type === 'Owner' && root.suspendProblem) return refuse(`${root.suspendProblem}.`);
+  const { message, promise } = field.stopsPods
+    ? costOfStopping(subject)
+    : { message: 'The Pods that run are left to finish, and no new one starts.', promise: {} };
+  return make({
+    changes: [setSuspend(root, field.path, true)],
+    message: sentences(
+      message || NOTHING_RUNS,
+      'It stays suspended until it is resumed.',
+      mayIgnoreSuspend(root),
+    ),
+    promise,
+  });
 }
 
 export const hold: JobAction = {
@@ -35,17 +64,8 @@ export const hold: JobAction = {
   plan(subject, _options, { controller, now }) {
     const root = holdable(subject);
     if (!('type' in root)) return root;
+    if (rootJob(subject)?.recreation || !isUnderKueue(subject)) return planSuspension(subject, root);
     const { promise, ...cost } = costOfStopping(subject);
-    const consequence = cost.message || 'No Pod runs now.';
-    const job = rootJob(subject);
-    if (job && (job.recreation || !isUnderKueue(subject))) {
-      if (job.suspended) return unchanged('It is already suspended.');
-      return make({
-        changes: [setSuspend(job, true)],
-        message: sentences(consequence, 'It stays suspended until it is resumed.', mayIgnoreSuspend(job)),
-        promise,
-      });
-    }
     const workloads = subject.workloads.filter(isUnfinished);
     const enforced = controller === 'active';
     if (!enforced && workloads.length === 0)
@@ -61,7 +81,7 @@ export const hold: JobAction = {
     if (changes.length === 0) return unchanged('It is already held.');
     return make({
       changes,
-      message: sentences(consequence, 'Kueue will not admit it until it is resumed.'),
+      message: sentences(cost.message || NOTHING_RUNS, 'Kueue will not admit it until it is resumed.'),
       promise,
       stopsFirst: sliceToStopFirst(workloads),
       withoutWorkloadRights: enforced ? undefined : `${NO_ENFORCER}, and you may not change its Workload.`,

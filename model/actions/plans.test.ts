@@ -90,6 +90,36 @@ test('outside Kueue a hold is spec.suspend, which another owner may ignore', () 
   });
 });
 
+function planOnFramework(apiVersion, kind, spec, action) {
+  const cluster = recorded();
+  cluster.objects.push(custom(apiVersion, kind, 'top', { spec }));
+  return plan('top', action, 'active', cluster);
+}
+
+test.each([
+  ['jobset.x-k8s.io/v1alpha2', 'JobSet', (suspend) => ({ suspend }), 'No Pod runs now'],
+  ['kubeflow.org/v1', 'PyTorchJob', (suspend) => ({ runPolicy: { suspend } }), 'No Pod runs now'],
+  ['argoproj.io/v1alpha1', 'Workflow', (suspend) => ({ suspend }), 'left to finish'],
+])('outside Kueue, a %s %s is held and resumed by its own field', (apiVersion, kind, specWith, said) => {
+  expect([
+    planOnFramework(apiVersion, kind, specWith(false), 'hold'),
+    planOnFramework(apiVersion, kind, specWith(true), 'resume'),
+  ]).toMatchObject([
+    { message: expect.stringContaining(said), changes: [{ kind, body: { spec: specWith(true) } }] },
+    { changes: [{ kind, body: { spec: specWith(false) } }] },
+  ]);
+});
+
+test.each([
+  ['batch.volcano.sh/v1alpha1', 'Job', 'a Volcano Job has no field'],
+  ['ray.io/v1', 'RayJob', 'shutdownAfterJobFinishes'],
+])('a %s %s that cannot be suspended is not held', (apiVersion, kind, why) => {
+  expect(planOnFramework(apiVersion, kind, {}, 'hold')).toEqual({
+    outcome: 'refused',
+    message: expect.stringContaining(why),
+  });
+});
+
 test('a Job that Kueue keeps back through its parent is never unsuspended', () => {
   const cluster = recorded();
   const parent = custom('example.com/v1', 'Trial', 'set', {

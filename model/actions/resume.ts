@@ -11,7 +11,14 @@ import { admissionGatesOf, isUnderKueue, labelSaysFalse, queueOf } from '../verd
 import { iso } from '../wording';
 import type { JobAction } from './action';
 import { setLabel } from './change';
-import { NO_ENFORCER, holdable, mayIgnoreSuspend, setSuspend } from './holding';
+import {
+  NO_ENFORCER,
+  holdable,
+  mayIgnoreSuspend,
+  noSuspendField,
+  setSuspend,
+  suspendFieldOf,
+} from './holding';
 import { releaseCopy } from './job-copy';
 import { make, refuse, unchanged, type Plan, type PlanContext } from './plan';
 import { sentences } from './sentences';
@@ -80,6 +87,20 @@ function planUnderKueue(subject: Subject, root: Job | Owner, { controller, now }
   });
 }
 
+function planUnsuspension(subject: Subject, root: Job | Owner): Plan {
+  const field = suspendFieldOf(root);
+  if (!field) return noSuspendField(subject, root);
+  if (!root.suspended) return unchanged('It is not suspended.');
+  return make({
+    changes: [setSuspend(root, field.path, false)],
+    message: sentences(
+      field.stopsPods ? 'Its Pods are created again.' : 'It goes on with its next steps.',
+      mayIgnoreSuspend(root),
+    ),
+    promise: { same: { 'Its number of Pods': root.type === 'Job' ? root.parallelism : root.podCount } },
+  });
+}
+
 export const resume: JobAction = {
   label: 'Resume',
   meaning: 'Undo a hold',
@@ -91,13 +112,7 @@ export const resume: JobAction = {
     if (!('type' in root)) return root;
     const job = rootJob(subject);
     if (job?.recreation) return planForCopy(job, job.recreation, context);
-    if (!job || isUnderKueue(subject)) return planUnderKueue(subject, root, context);
-    if (!job.suspended) return unchanged('It is not suspended.');
-    return make({
-      changes: [setSuspend(job, false)],
-      message: sentences('Its Pods are created again.', mayIgnoreSuspend(job)),
-      promise: { same: { 'Its parallelism': job.parallelism } },
-    });
+    return isUnderKueue(subject) ? planUnderKueue(subject, root, context) : planUnsuspension(subject, root);
   },
 
   showsEffect(job) {

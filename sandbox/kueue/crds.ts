@@ -69,7 +69,7 @@ function minimalCrds(): Crd[] {
   ];
 }
 
-async function readCrds(folder: string): Promise<Crd[]> {
+export async function readCrds(folder: string): Promise<Crd[]> {
   try {
     const files = (await readdir(folder)).filter((file) => /\.ya?ml$/.test(file));
     if (files.length === 0) throw new Error('it has no YAML files');
@@ -79,26 +79,31 @@ async function readCrds(folder: string): Promise<Crd[]> {
       ),
     );
   } catch (error) {
-    throw new SandboxError(`Cannot read Kueue's CRDs from ${folder}: ${firstLine(error)}`);
+    throw new SandboxError(`Cannot read the CRDs in ${folder}: ${firstLine(error)}`);
   }
 }
 
-/** Installs the CRDs in `folder`, or our minimal ones, and returns the newest version that they serve. */
-export async function installKueueCrds(client: KubeClient, folder?: string): Promise<KueueVersion> {
-  const crds = folder ? await readCrds(folder) : minimalCrds();
+/** Returns once `apiVersion` serves them all. */
+export async function installCrds(client: KubeClient, crds: Crd[], apiVersion: string): Promise<void> {
   const query = { fieldManager: 'sandbox', force: true };
   await Promise.all(
     crds.map((crd) => client.patch(`${CRDS_PATH}/${crd.metadata.name}`, 'apply', crd, { query })),
   );
-  const version = crds.some(({ spec }) => spec.versions.some(({ name }) => name === 'v1beta2'))
-    ? 'v1beta2'
-    : 'v1beta1';
-  await until("Kueue's CRDs", async () => {
-    const root = `/apis/${KUEUE_GROUP}/${version}`;
+  await until(`the CRDs of ${apiVersion}`, async () => {
+    const root = `/apis/${apiVersion}`;
     const { resources } = await client.get<{ resources: { name: string }[] }>(root);
     const served = crds.filter(({ spec }) => resources.some(({ name }) => name === spec.names.plural));
     await Promise.all(served.map(({ spec }) => client.get(`${root}/${spec.names.plural}`)));
     return served.length === crds.length;
   });
+}
+
+/** Installs the CRDs in `folder`, or our minimal ones, and returns the newest version that they serve. */
+export async function installKueueCrds(client: KubeClient, folder?: string): Promise<KueueVersion> {
+  const crds = folder ? await readCrds(folder) : minimalCrds();
+  const version = crds.some(({ spec }) => spec.versions.some(({ name }) => name === 'v1beta2'))
+    ? 'v1beta2'
+    : 'v1beta1';
+  await installCrds(client, crds, `${KUEUE_GROUP}/${version}`);
   return version;
 }

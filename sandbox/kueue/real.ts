@@ -8,8 +8,9 @@ import type { Workspace } from '../control-plane/workspace';
 import { freePort, LOOPBACK } from '../loopback';
 import type { Running } from '../reconciler';
 import { CRDS_PATH } from './crds';
+import { JOBSET_VERSION, startJobSet } from './jobset';
 import { API_VERSION, type WaitForPodsReady } from './objects';
-import { jobsAreSuspendedOnCreation, registerHooks, type Hook } from './webhooks';
+import { jobsAreSuspendedOnCreation, registerHooks, webhookOf, type Hook } from './webhooks';
 
 const NAMESPACE = 'kueue-system';
 /** Kueue replaces a certificate that lacks the name of its authority or of its Service. */
@@ -17,21 +18,19 @@ const CERTIFIED_NAMES = ['kueue-ca', `kueue-webhook-service.${NAMESPACE}.svc`];
 const CONVERTED = ['localqueues', 'clusterqueues', 'workloads', 'cohorts', 'multikueueclusters'];
 
 function hooks(verb: 'mutate' | 'validate'): Hook[] {
-  const hook = (apiVersion: string, kind: string, queuedOnly = false): Hook => ({
-    path: `/${verb}-${apiVersion === 'v1' ? '-v1' : apiVersion.replaceAll(/[./]/g, '-')}-${kind}`,
-    apiVersion,
-    resources: verb === 'validate' && kind === 'workload' ? ['workloads', 'workloads/status'] : [`${kind}s`],
-    operations: verb === 'mutate' ? ['CREATE'] : ['CREATE', 'UPDATE'],
-    queuedOnly,
-  });
-  const ownKinds = ['workload', 'clusterqueue', 'resourceflavor'].map((kind) => hook(API_VERSION, kind));
-  return [hook('batch/v1', 'job'), hook('v1', 'pod', true), ...ownKinds];
+  return [
+    webhookOf(verb, 'batch/v1', 'job'),
+    webhookOf(verb, 'v1', 'pod', true),
+    webhookOf(verb, JOBSET_VERSION, 'jobset'),
+    ...['workload', 'clusterqueue', 'resourceflavor'].map((kind) => webhookOf(verb, API_VERSION, kind)),
+  ];
 }
 
 function configuration(
   port: number,
   certDir: string,
   { timeoutSeconds, ...requeuingStrategy }: WaitForPodsReady,
+  withJobSet: boolean,
 ) {
   return {
     apiVersion: `config.${API_VERSION}`,
@@ -44,7 +43,7 @@ function configuration(
     featureGates: { VisibilityOnDemand: false },
     leaderElection: { leaderElect: false },
     clientConnection: { qps: 500, burst: 1000 },
-    integrations: { frameworks: ['batch/job', 'pod'] },
+    integrations: { frameworks: ['batch/job', 'pod', ...(withJobSet ? ['jobset.x-k8s.io/jobset'] : [])] },
     waitForPodsReady: { timeout: `${timeoutSeconds}s`, requeuingStrategy },
   };
 }
@@ -65,12 +64,13 @@ export async function prepareRealKueue(
   { client, workspace, kubeconfig }: { client: KubeClient; workspace: Workspace; kubeconfig: string },
   waitForPodsReady: WaitForPodsReady,
 ): Promise<() => Promise<Running>> {
+  const withJobSet = await startJobSet(client, workspace, kubeconfig);
   const port = await freePort();
   const certDir = join(workspace.dir, 'kueue');
   const certificate = await createCertificate(certDir, CERTIFIED_NAMES);
   const server = { origin: `https://${LOOPBACK}:${port}`, caBundle: certificate.caBundle };
   const configFile = join(certDir, 'config.json');
-  await writeFile(configFile, JSON.stringify(configuration(port, certDir, waitForPodsReady)));
+  await writeFile(configFile, JSON.stringify(configuration(port, certDir, waitForPodsReady, withJobSet)));
   await storeCertificate(client, certificate);
   await registerHooks(client, 'Mutating', server, hooks('mutate'));
   await registerHooks(client, 'Validating', server, hooks('validate'));

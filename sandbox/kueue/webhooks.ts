@@ -13,17 +13,32 @@ export interface Hook {
   queuedOnly?: boolean;
 }
 
+/** At the path that controller-runtime gives a kind's webhook. */
+export const webhookOf = (
+  verb: 'mutate' | 'validate',
+  apiVersion: string,
+  kind: string,
+  queuedOnly = false,
+): Hook => ({
+  path: `/${verb}-${apiVersion === 'v1' ? '-v1' : apiVersion.replaceAll(/[./]/g, '-')}-${kind}`,
+  apiVersion,
+  resources: verb === 'validate' && kind === 'workload' ? ['workloads', 'workloads/status'] : [`${kind}s`],
+  operations: verb === 'mutate' ? ['CREATE'] : ['CREATE', 'UPDATE'],
+  queuedOnly,
+});
+
 /** They fail open, so that a test can go on writing while Kueue is stopped. */
 export async function registerHooks(
   client: KubeClient,
   type: 'Mutating' | 'Validating',
   server: { origin: string; caBundle: string },
   hooks: Hook[],
+  program = 'kueue',
 ): Promise<void> {
   const configuration = {
     apiVersion: 'admissionregistration.k8s.io/v1',
     kind: `${type}WebhookConfiguration`,
-    metadata: { name: `kueue-${type.toLowerCase()}-webhook-configuration` },
+    metadata: { name: `${program}-${type.toLowerCase()}-webhook-configuration` },
     webhooks: hooks.map(({ path, apiVersion, resources, operations, queuedOnly }) => {
       const [version, group = ''] = apiVersion.split('/').toReversed();
       return {
