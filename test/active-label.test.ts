@@ -187,7 +187,11 @@ describe('the controller', () => {
   test('reports an owner kind that it may not read', async () => {
     await sandbox.create(
       grant('narrow', [
-        { apiGroups: ['', 'batch', 'kueue.x-k8s.io'], resources: ['*'], verbs: ['get', 'list', 'watch'] },
+        {
+          apiGroups: ['', 'batch', 'kueue.x-k8s.io', 'scheduling.k8s.io'],
+          resources: ['*'],
+          verbs: ['get', 'list', 'watch'],
+        },
       ]),
     );
     const narrow = await startGatehouse({
