@@ -4,13 +4,14 @@ import { putInEtcd, type Stored } from './population';
 const BATCHES_PER_SECOND = 20;
 
 /**
- * Flips Pods between running and pending, so that every update changes a row. It writes to etcd, because on two cores
+ * Flips Pods between running and another phase, so that every update changes a row. It writes to etcd, because on two cores
  * the API server cannot take 1,000 writes a second and also serve watches. Returns the rate that it reached.
  */
 export function startChurn(
   etcdUrl: string,
   pods: readonly Stored[],
   perSecond: number,
+  otherPhase = 'Pending',
 ): () => Promise<number> {
   const started = performance.now();
   const stopping = new AbortController();
@@ -19,7 +20,7 @@ export function startChurn(
     for (let batch = 1; perSecond > 0 && !stopping.signal.aborted; batch++) {
       const flipped = Array.from({ length: perSecond / BATCHES_PER_SECOND }, () => {
         const pod = pods[written++ % pods.length] as Stored;
-        pod.status.phase = pod.status.phase === 'Running' ? 'Pending' : 'Running';
+        pod.status.phase = pod.status.phase === 'Running' ? otherPhase : 'Running';
         return pod;
       });
       await putInEtcd(etcdUrl, flipped);

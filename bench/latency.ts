@@ -30,6 +30,10 @@ export interface Load {
   perSecond: number;
   streams: number;
   headers?: Record<string, string>;
+  /** What the churned Pods turn to, from running. */
+  otherPhase?: string;
+  samples?: number;
+  label?: string;
 }
 
 let parallelism = 1;
@@ -38,7 +42,7 @@ export async function measureLatency(
   sandbox: Sandbox,
   product: Product,
   pods: readonly Stored[],
-  { perSecond, streams, headers }: Load,
+  { perSecond, streams, headers, otherPhase, samples: rounds = SAMPLES, label }: Load,
 ) {
   const [ours, bare, bytes]: [number[], number[], number[]] = [[], [], []];
   let round = { sentAt: 0, marker: '', waiting: 0, done: () => {} };
@@ -77,8 +81,8 @@ export async function measureLatency(
   }).start();
   await new Promise<void>((resolve) => (listed = resolve));
 
-  const stopChurn = startChurn(sandbox.etcdUrl, pods, perSecond);
-  for (let sample = 0; sample < SAMPLES; sample++) {
+  const stopChurn = startChurn(sandbox.etcdUrl, pods, perSecond, otherPhase);
+  for (let sample = 0; sample < rounds; sample++) {
     await sleep(PAUSE_MS);
     // No other job wants this many Pods.
     const wanted = 20_000 + ++parallelism;
@@ -92,5 +96,9 @@ export async function measureLatency(
   stalled?.destroy();
   closers.forEach((close) => close());
   const what = `Patch to change, ${rate > 0 ? `${rate} Pod updates/s` : 'quiet'}${streams > 1 ? `, ${streams} streams` : ''}`;
-  report(what, `${spread(ours)}, ${size(percentile(bytes, 0.5))}`, `bare watch ${spread(bare)}`);
+  report(
+    label ? `${what}, ${label}` : what,
+    `${spread(ours)}, ${size(percentile(bytes, 0.5))}`,
+    `bare watch ${spread(bare)}`,
+  );
 }

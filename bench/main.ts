@@ -11,9 +11,11 @@ import { measureBulk } from './bulk';
 import { median, ms, percentile, report, size, timed } from './figures';
 import { measureCommands, measureRoutes } from './interfaces';
 import { PROBE, measureLatency } from './latency';
+import { measureNodes } from './nodes';
 import { copyOfRecorded, load, namespaceName, population, type Shape, type Stored } from './population';
 import { download, follow, run, startProduct, type Product } from './product';
 import { measureRelist } from './relist';
+import { traceCluster, type TraceSize } from './trace';
 
 const PARTS = ['routes', 'commands', 'latency', 'streams', 'browser', 'bulk', 'relist'];
 
@@ -22,6 +24,8 @@ interface Scenario extends Shape {
   /** Adds one Job with this many Pods, and churns those. */
   hugeJob?: number;
   signIn?: boolean;
+  /** Adds a full cluster of the GPU trace's shapes. */
+  trace?: TraceSize;
 }
 
 const SCENARIOS: Record<string, Scenario> = {
@@ -29,10 +33,16 @@ const SCENARIOS: Record<string, Scenario> = {
   large: { jobs: 10_000, namespaces: 50, parts: PARTS },
   fivefold: { jobs: 50_000, namespaces: 50, parts: ['routes', 'latency', 'browser'] },
   'huge-job': { jobs: 100, namespaces: 5, hugeJob: 10_000, parts: ['latency'] },
+  nodes: { jobs: 100, namespaces: 50, trace: { nodes: 5000, unschedulable: 10_000 }, parts: ['nodes'] },
   tenants: { jobs: 10_000, namespaces: 2000, signIn: true, parts: ['latency'] },
 };
 
-const LISTS = ['/apis/batch/v1/jobs', '/apis/kueue.x-k8s.io/v1beta2/workloads', '/api/v1/pods'];
+const LISTS = [
+  '/apis/batch/v1/jobs',
+  '/apis/kueue.x-k8s.io/v1beta2/workloads',
+  '/api/v1/pods',
+  '/api/v1/nodes',
+];
 const CHURNED_PODS = 3000;
 const hasKubectl = await run('kubectl', ['version', '--client']).then(
   () => true,
@@ -46,9 +56,11 @@ async function populate(sandbox: Sandbox, scenario: Scenario): Promise<Stored[]>
     const huge = scenario.hugeJob
       ? copyOfRecorded('admitted', namespaceName(0), 'huge', scenario.hugeJob)
       : [];
-    for (const source of [huge, population(scenario)]) {
+    const traced = scenario.trace ? traceCluster(scenario.trace, scenario.namespaces) : [];
+    for (const source of [huge, traced, population(scenario)]) {
       for (const object of source) {
-        if (object.status?.phase === 'Running' && pods.length < CHURNED_PODS) pods.push(object);
+        if (object.status?.phase === 'Running' && (scenario.trace || pods.length < CHURNED_PODS))
+          pods.push(object);
         yield object;
       }
     }
@@ -95,7 +107,7 @@ async function grantTenant(sandbox: Sandbox): Promise<Record<string, string>> {
   return { Authorization: `Bearer ${sandbox.tokenOf('tenant')}` };
 }
 
-async function measureStart(sandbox: Sandbox, { jobs, signIn }: Scenario): Promise<Product> {
+async function measureStart(sandbox: Sandbox, { jobs, signIn, trace }: Scenario): Promise<Product> {
   const start = () =>
     signIn
       ? startProduct(
@@ -116,10 +128,11 @@ async function measureStart(sandbox: Sandbox, { jobs, signIn }: Scenario): Promi
     starts.push(product.startMs);
   }
   const [ours, theirs] = [percentile(starts, 0.5), percentile(downloads, 0.5)];
-  const plain = jobs <= 10_000 ? `, plain GET ${ms(await timed(() => downloadLists(sandbox, false)))}` : '';
+  const isModest = jobs <= 10_000 && !trace;
+  const plain = isModest ? `, plain GET ${ms(await timed(() => downloadLists(sandbox, false)))}` : '';
   const env = { KUBECONFIG: sandbox.kubeconfig, KUBECACHEDIR: `${sandbox.dir}/kubectl` };
   const kubectl =
-    hasKubectl && jobs <= 10_000
+    hasKubectl && isModest
       ? `; kubectl get ${ms(await timed(() => run('kubectl', ['get', 'jobs,workloads,pods', '-A'], env)))}`
       : '';
   report(
@@ -151,6 +164,7 @@ async function measure(name: string, scenario: Scenario, only: string[] | undefi
     if (wanted('commands')) await measureCommands(sandbox, product);
     for (const perSecond of wanted('latency') ? [0, 100, 1000] : [])
       await measureLatency(sandbox, product, pods, { perSecond, streams: 1, headers });
+    if (wanted('nodes')) await measureNodes(sandbox, product, pods);
     if (wanted('streams')) await measureLatency(sandbox, product, pods, { perSecond: 100, streams: 200 });
     if (wanted('browser')) await measureBrowser(sandbox, product, pods);
     report('Peak memory after all of the above', size(product.peakBytes()));

@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import pLimit from 'p-limit';
+import { node } from '@/sandbox/nodes';
 import { pluralOf } from '@/sandbox/paths';
 
 export interface Stored {
@@ -47,7 +48,7 @@ function keyOf({ apiVersion, kind, metadata }: Stored): string {
   return [
     '/registry',
     ...group,
-    pluralOf(kind),
+    kind === 'Node' ? 'minions' : pluralOf(kind),
     ...(metadata.namespace ? [metadata.namespace] : []),
     metadata.name,
   ].join('/');
@@ -110,6 +111,9 @@ export const namespaceName = (index: number) => `team-${index}`;
 
 export function* population({ jobs, namespaces }: Shape): Iterable<Stored> {
   yield* [...ofKind('ClusterQueue'), ...ofKind('ResourceFlavor'), ...ofKind('WorkloadPriorityClass')];
+  // The recorded Pods are bound to it.
+  const host = node('node-1');
+  yield { ...host, metadata: { ...host.metadata, uid: randomUUID() } };
   const localQueues = [
     ...new Map(ofKind('LocalQueue').map((queue) => [queue.metadata.name, queue])).values(),
   ];

@@ -114,7 +114,7 @@ const CASES = {
   },
   '/stream': {
     path: () =>
-      '/stream?once=true&views=overview,gates,owners,queues&by=namespace&queueJobs=common&job=own/Job/waiting',
+      '/stream?once=true&views=overview,gates,owners,queues&by=namespace&queueJobs=common&job=own/Job/waiting&nodes=',
   },
   '/jobs': { path: () => '/jobs', answer: { total: 3, facets: { namespace: { own: 3 }, kind: { Job: 3 } } } },
   [JOB]: { ...aboutJob(() => '', 'waiting'), answer: { reason: 'waiting-for-quota' } },
@@ -130,6 +130,7 @@ const CASES = {
   '/export': { path: () => '/export?format=csv' },
   '/groups': { path: () => '/groups?by=owner', answer: { groupTotal: 1, groups: [{ total: 3 }] } },
   '/overview': { path: () => '/overview', namesNobody: true, answer: { idle: [] } },
+  '/nodes': { path: () => '/nodes', answer: { limitation: 'forbidden', pools: [], nodes: [] } },
   '/gates': { path: () => '/gates' },
   '/owners': { path: () => '/owners' },
   '/queues': {

@@ -1,14 +1,15 @@
 import type { Row } from '@/model/row';
+import { FAILURE_CAUSES } from '@/model/verdict/failure-causes';
 import { NOTES } from '@/model/verdict/notes';
 import { REASONS } from '@/model/verdict/reasons';
 import { isFinished } from '@/model/verdict/states';
 import { jobHref, withBase } from '../live/urls';
 import { Badge } from '../ui/badge';
 import { CopyButton } from '../ui/copy';
-import { activenessDoor, DoorIcon, gatesDoor, ownerDoor } from '../ui/doors';
+import { activenessDoor, DoorIcon, gatesDoor, nodesDoor, ownerDoor } from '../ui/doors';
 import { Name } from '../ui/name';
 
-export const DOORS = { Owner: ownerDoor, Active: activenessDoor, Gates: gatesDoor };
+export const DOORS = { Owner: ownerDoor, Active: activenessDoor, Gates: gatesDoor, Nodes: nodesDoor };
 
 export function NameCell({ row }: { row: Row }) {
   return (
@@ -30,11 +31,14 @@ export function NameCell({ row }: { row: Row }) {
 }
 
 export function WhyCell({ row, brief }: { row: Row; brief?: boolean }) {
+  const cause = row.reason ? REASONS[row.reason] : row.failure && FAILURE_CAUSES[row.failure.cause];
+  // A running job's last failure is not why it runs.
+  const label = row.state === 'running' ? undefined : cause?.label;
   return (
     <>
       <span title={row.summary} className="min-w-0 flex-1 truncate text-faint">
-        {row.reason && <span className="mr-1 text-fg">{REASONS[row.reason].label} </span>}
-        {!(brief && row.reason) && row.summary}
+        {label && <span className="mr-1 text-fg">{label} </span>}
+        {!(brief && label) && row.summary}
       </span>
       {!brief &&
         row.notes.map((note) => (

@@ -81,8 +81,8 @@ const COLUMNS: Column[] = [
   { ...identifier('holder', 'Holder', 168), grow: 0.5 },
   {
     id: 'doors',
-    label: 'Three doors',
-    width: 152,
+    label: 'Four doors',
+    width: 192,
     header: Object.keys(DOORS).map((name) => (
       <span key={name} className="flex-1 text-center">
         {name}{' '}

@@ -1,5 +1,7 @@
 import { memo, useState } from 'react';
 import { type Facet, joinList, NONE } from '@/model/api/query';
+import { DOORS } from '@/model/verdict/doors';
+import { FAILURE_CAUSES } from '@/model/verdict/failure-causes';
 import { NOTES } from '@/model/verdict/notes';
 import { REASONS } from '@/model/verdict/reasons';
 import { Button } from '../ui/button';
@@ -25,7 +27,12 @@ export const FACET_LABELS = {
   note: 'Note',
 } satisfies Record<Exclude<Facet, 'state'>, string>;
 
-const WORDING: Partial<Record<Facet, Record<string, { label: string }>>> = { reason: REASONS, note: NOTES };
+const WORDING: Partial<Record<Facet, Record<string, { label: string }>>> = {
+  reason: REASONS,
+  door: DOORS,
+  failure: FAILURE_CAUSES,
+  note: NOTES,
+};
 const wordsFor = (facet: Facet, value: string) => (value === NONE ? 'None' : WORDING[facet]?.[value]?.label);
 
 interface Props {

@@ -16,12 +16,13 @@ const AGE_OPTIONS = [
 
 const FACETS = Object.keys(FACET_LABELS) as (keyof typeof FACET_LABELS)[];
 /** The rest show once they are set or asked for. */
-const ALWAYS_SHOWN = 5;
+const ALWAYS_SHOWN = ['namespace', 'reason', 'queue', 'gate', 'failure', 'owner'];
 
 /** Filters that only links set. */
 const LINKED = [
   { key: 'holder', label: 'Holder', show: String },
-  { key: 'idle', label: 'Quota', show: (idle: string) => (idle === 'true' ? 'Idle' : 'Not idle') },
+  { key: 'idle', label: 'Admitted', show: (idle: string) => (idle === 'true' ? 'No Pod runs' : 'Not idle') },
+  { key: 'wasted', label: 'Quota', show: (wasted: string) => (wasted === 'true' ? 'Idle' : 'Not idle') },
   { key: 'createdAfter', label: 'Created after', show: formatTime },
   { key: 'createdBefore', label: 'Created before', show: formatTime },
 ] as const;
@@ -62,7 +63,7 @@ const OtherFilters = memo(function OtherFilters({ view }: { view: TableView }) {
 
 export function FilterBar({ view, facets }: { view: TableView; facets: Facets | undefined }) {
   const [showsAll, setShowsAll] = useState(false);
-  const shown = FACETS.filter((facet, index) => showsAll || index < ALWAYS_SHOWN || view.filter?.[facet]);
+  const shown = FACETS.filter((facet) => showsAll || ALWAYS_SHOWN.includes(facet) || view.filter?.[facet]);
   return (
     <fieldset
       aria-label="Filters"

@@ -6,7 +6,16 @@ import { firstLine } from '@/model/errors';
 import { useLive } from '../live/hooks';
 import { ageBound, type AgeFilter, parseAge, wholeMinute } from './age-filter';
 
-const FILTER_KEYS = [...FACETS, 'q', 'holder', 'idle', 'createdBefore', 'createdAfter', 'age'] as const;
+const FILTER_KEYS = [
+  ...FACETS,
+  'q',
+  'holder',
+  'idle',
+  'wasted',
+  'createdBefore',
+  'createdAfter',
+  'age',
+] as const;
 const KEYS = [...FILTER_KEYS, 'sort', 'by', 'columns'] as const;
 
 type Key = (typeof KEYS)[number];

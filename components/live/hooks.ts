@@ -70,6 +70,12 @@ export function useQueueJobs(clusterQueue: string | null) {
   return useLive(({ data }) => (data.queueJobs?.clusterQueue === clusterQueue ? data.queueJobs : undefined));
 }
 
+/** Keeps the previous answer until the new one comes. */
+export function useNodes(query: string) {
+  useNeeds({ nodes: query });
+  return useLive(({ data }) => data.nodes);
+}
+
 /** For what the stream does not carry. A change of `version` fetches again, and keeps the old answer meanwhile. */
 export function useApi<T>(
   path: string,

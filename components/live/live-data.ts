@@ -18,6 +18,8 @@ export interface LiveData extends Partial<
   Pick<StreamEvents, StreamView | 'status' | 'groups' | 'queueJobs'>
 > {
   jobs?: JobsWindow;
+  /** `query` lags what is asked for until the next event. */
+  nodes?: { query: string; view: StreamEvents['nodes'] };
   job?: { key: string; detail: StreamEvents['job'] };
 }
 
@@ -41,6 +43,8 @@ export function applyEvent(live: LiveData, event: StreamEvent, needs: Needs): Li
       return { ...live, jobs: { ...applyDelta(live.jobs, event.data), query: needs.jobs } };
     case 'job':
       return { ...live, job: replaceEqualDeep(live.job, { key: needs.job ?? '', detail: event.data }) };
+    case 'nodes':
+      return { ...live, nodes: replaceEqualDeep(live.nodes, { query: needs.nodes ?? '', view: event.data }) };
     case 'status':
       // The clock is kept apart, so that time alone redraws nothing.
       return { ...live, status: replaceEqualDeep(live.status, { ...event.data, now: '' }) };
@@ -56,5 +60,6 @@ export function keepNeeded(live: LiveData, needs: Needs): LiveData {
   if (needs.by) kept.push('groups');
   if (needs.job) kept.push('job');
   if (needs.queueJobs) kept.push('queueJobs');
+  if (needs.nodes) kept.push('nodes');
   return Object.fromEntries(kept.map((name) => [name, live[name]]));
 }

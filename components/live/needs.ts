@@ -10,6 +10,8 @@ export interface Needs {
   views?: readonly StreamView[];
   job?: string;
   queueJobs?: string;
+  /** The query string of `/api/v1/nodes`. */
+  nodes?: string;
 }
 
 /** Views add up. For the rest the stream has one place each, which the last to ask gets. */
@@ -19,9 +21,9 @@ export function mergeNeeds(all: Iterable<Needs>): Needs {
   return Object.assign({}, ...list, { views }) as Needs;
 }
 
-export function streamParams({ jobs, by, views, job, queueJobs }: Needs): URLSearchParams {
+export function streamParams({ jobs, by, views, job, queueJobs, nodes }: Needs): URLSearchParams {
   const params = filterParams(jobs?.filter ?? {});
-  const rest = { sort: jobs?.sort, offset: jobs?.offset, by, views: views?.join(','), job, queueJobs };
+  const rest = { sort: jobs?.sort, offset: jobs?.offset, by, views: views?.join(','), job, queueJobs, nodes };
   for (const [name, value] of Object.entries(rest)) if (value) params.set(name, String(value));
   params.set('limit', String(jobs?.limit ?? 0));
   return params;

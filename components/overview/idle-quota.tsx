@@ -19,14 +19,16 @@ export function IdleQuota() {
   return (
     <Popover label="Idle quota" align="end" trigger={trigger}>
       <p className="w-96 max-w-full border-b px-3 py-2 text-muted">
-        Quota held by jobs that are admitted but not running.
+        Quota that jobs hold and that does no work: no running Pod backs it, or their gang is incomplete.
       </p>
       <ul className="w-96 max-w-full overflow-y-auto p-1">
         {idle.map(({ clusterQueue, jobs: count, resources }) => (
           <li key={clusterQueue}>
             <PopoverClose
               nativeButton={false}
-              render={<Link href={jobsHref({ idle: true, clusterQueue: [clusterQueue] })} prefetch={false} />}
+              render={
+                <Link href={jobsHref({ wasted: true, clusterQueue: [clusterQueue] })} prefetch={false} />
+              }
               className="block rounded-sm px-2 py-1.5 hover:bg-hover"
             >
               <span className="flex items-center justify-between gap-3">

@@ -12,7 +12,7 @@ export const BUILT_IN_COMMANDS: Command[] = [
     label: `Show ${STATE_INFO[state].label.toLowerCase()} jobs`,
     href: jobsHref({ state: [state] }),
   })),
-  { group: 'Filter', label: 'Show jobs that keep quota idle', href: jobsHref({ idle: true }) },
+  { group: 'Filter', label: 'Show jobs that keep quota idle', href: jobsHref({ wasted: true }) },
   ...GROUPINGS.map((by) => ({ group: 'Group', label: `Group jobs by ${by}`, href: `/?by=${by}` })),
 ];
 

@@ -1,4 +1,5 @@
-import type { Row } from '@/model/row';
+import type { Failure, Row } from '@/model/row';
+import { FAILURE_CAUSES } from '@/model/verdict/failure-causes';
 import { NOTES } from '@/model/verdict/notes';
 import { REASONS } from '@/model/verdict/reasons';
 import { useCanAct } from '../live/hooks';
@@ -8,6 +9,26 @@ import { Notice } from '../ui/notice';
 import { Fact, Facts } from '../ui/page';
 import { StateLabel } from '../ui/state';
 import { JobActions } from './job-actions';
+
+function FailureFact({ failure: { cause, pod, container, node, exitCode } }: { failure: Failure }) {
+  const places = Object.entries({ Pod: pod, container, node }).filter(([, name]) => name);
+  return (
+    <Fact label="Failure">
+      <span title={FAILURE_CAUSES[cause].meaning}>
+        {cause === 'exit-code' && exitCode !== null
+          ? `Exit code ${exitCode}`
+          : `${FAILURE_CAUSES[cause].label}${exitCode === null ? '' : `, exit code ${exitCode}`}`}
+      </span>
+      <div className="flex flex-wrap gap-x-3 text-xs leading-5 text-faint">
+        {places.map(([kind, name]) => (
+          <span key={kind}>
+            {kind} <span className="identifier text-muted">{name}</span>
+          </span>
+        ))}
+      </div>
+    </Fact>
+  );
+}
 
 export function Answer({
   row,
@@ -19,7 +40,8 @@ export function Answer({
   nextStep?: string | null;
 }) {
   const reason = row.reason && REASONS[row.reason];
-  const step = nextStep ?? reason?.nextStep;
+  const failure = row.failure && FAILURE_CAUSES[row.failure.cause];
+  const step = nextStep ?? (reason ?? failure)?.nextStep;
   const canAct = useCanAct();
   return (
     <section aria-label="Answer" className="flex flex-col gap-3 border-b p-4">
@@ -48,6 +70,7 @@ export function Answer({
           <Age since={row.since} ago />{' '}
           <span className="text-faint max-sm:block sm:ml-1">{formatTime(row.since)}</span>
         </Fact>
+        {row.failure && <FailureFact failure={row.failure} />}
         {likelyCause && <Fact label="Likely cause">{likelyCause}</Fact>}
         {step && <Fact label="Next step">{step}</Fact>}
       </Facts>

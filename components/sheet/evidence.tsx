@@ -3,20 +3,30 @@ import type { JobDetail } from '@/model/api/detail';
 import { ActivenessSection } from './activeness-section';
 import { AuditSection } from './audit-section';
 import { GatesSection } from './gates-section';
+import { NodesSection } from './nodes-section';
 import { OwnerSection } from './owner-section';
 import { PodsSection } from './pods-section';
 import { QueueSection } from './queue-section';
 import { TimelineSection } from './timeline-section';
 
 export const Evidence = memo(function Evidence({ job }: { job: JobDetail }) {
+  const lastDoor = (
+    <>
+      <NodesSection job={job} />
+      <PodsSection job={job} />
+    </>
+  );
+  // The doors that a job has passed should not push the one that it stands at out of sight.
+  const isAtNodes = job.door === 'nodes' && job.reason !== 'starting';
   return (
     <>
+      {isAtNodes && lastDoor}
       <QueueSection job={job} />
       <TimelineSection timeline={job.evidence.timeline} />
       <OwnerSection job={job} />
       <ActivenessSection job={job} />
       <GatesSection job={job} />
-      <PodsSection job={job} />
+      {!isAtNodes && lastDoor}
       <AuditSection job={job} />
     </>
   );

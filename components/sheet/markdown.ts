@@ -1,4 +1,5 @@
 import type { Row } from '@/model/row';
+import { FAILURE_CAUSES } from '@/model/verdict/failure-causes';
 import { NOTES } from '@/model/verdict/notes';
 import { REASONS } from '@/model/verdict/reasons';
 import { STATE_INFO } from '@/model/verdict/states';
@@ -15,7 +16,7 @@ function code(text: string): string {
 }
 
 export function jobAsMarkdown(row: Row, link: string): string {
-  const reason = row.reason && REASONS[row.reason];
+  const reason = row.reason ? REASONS[row.reason] : row.failure && FAILURE_CAUSES[row.failure.cause];
   const facts = {
     State: STATE_INFO[row.state].label + (reason ? `: ${reason.label}` : ''),
     Why: plain(row.summary),

@@ -1,6 +1,7 @@
 import { useState } from 'react';
 import type { JobDetail, PodView } from '@/model/api/detail';
 import { refOf } from '@/model/row';
+import { wastesQuota } from '@/model/views/idle-quota';
 import { useActionFlow } from '../actions/action-flow';
 import { useCanAct } from '../live/hooks';
 import { Age } from '../ui/age';
@@ -9,6 +10,7 @@ import { formatCount } from '../ui/format';
 import { Name } from '../ui/name';
 import { Fact, Facts, Section } from '../ui/page';
 import { ResourceList } from '../ui/resources';
+import { PodGrid } from './pod-grid';
 import { obstacleOf, useOffers } from './use-job-api';
 
 const AT_FIRST = 10;
@@ -54,7 +56,7 @@ function Pod({
 }
 
 export function PodsSection({ job }: { job: JobDetail }) {
-  const { pods, podTotal } = job.evidence;
+  const { pods, podTotal, gang } = job.evidence;
   const flow = useActionFlow();
   const canAct = useCanAct();
   const offers = useOffers(job, canAct).data?.offers ?? [];
@@ -62,7 +64,9 @@ export function PodsSection({ job }: { job: JobDetail }) {
     canAct && offer.gate && !obstacleOf(offer) ? offer.gate : [],
   );
   const [showsAll, setShowsAll] = useState(false);
-  const shown = showsAll ? pods : pods.slice(0, AT_FIRST);
+  const [chosenUid, setChosenUid] = useState<string>();
+  const chosen = pods.find(({ uid }) => uid === chosenUid);
+  const shown = chosen ? [chosen] : showsAll ? pods : pods.slice(0, AT_FIRST);
   const counts = Object.entries(job.pods).filter(([, count]) => count > 0);
   return (
     <Section
@@ -74,8 +78,14 @@ export function PodsSection({ job }: { job: JobDetail }) {
         <Fact label="Requests">
           <ResourceList resources={job.requests} />
         </Fact>
-        {job.idle && <Fact label="Idle quota">It holds this quota while nothing of it runs.</Fact>}
+        {job.wasted && wastesQuota(job) && (
+          <Fact label="Idle quota">
+            <ResourceList resources={job.wasted} />
+          </Fact>
+        )}
+        {gang && podTotal > 1 && <Fact label="Gang">Its Pods need each other.</Fact>}
       </Facts>
+      {podTotal > 1 && <PodGrid evidence={job.evidence} chosen={chosen?.uid} onChoose={setChosenUid} />}
       {shown.length > 0 && (
         <ul aria-label="Pods" className="rounded-md border">
           {shown.map((pod) => (
@@ -90,7 +100,7 @@ export function PodsSection({ job }: { job: JobDetail }) {
           ))}
         </ul>
       )}
-      {podTotal > shown.length && (
+      {!chosen && podTotal > shown.length && (
         <p className="flex items-center justify-between text-faint">
           {formatCount(shown.length)} of {formatCount(podTotal)}, troubled ones first
           {pods.length > shown.length && (

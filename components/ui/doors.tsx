@@ -1,6 +1,7 @@
 import { clsx } from 'clsx';
 import { BUILT_IN_CONTROLLER } from '@/model/names';
 import type { Activeness, Row } from '@/model/row';
+import { REASONS } from '@/model/verdict/reasons';
 import { isFinished, type State } from '@/model/verdict/states';
 import { STATE_COLOUR } from './state';
 
@@ -20,25 +21,47 @@ const ACTIVENESS: Record<Activeness, Door> = {
   finished: { position: 'none', text: 'Finished' },
 };
 
-export function ownerDoor({ owner, reason }: Row): Door {
-  if (owner === null) return { position: 'none', text: 'No managedBy' };
-  if (reason === 'owner-silent') return { position: 'shut', text: `${owner} is silent` };
+/** The door as the verdict has it, if that is where the job stands. */
+const ifStandingAt = (name: Row['door'], { door, reason, state }: Row): Door | undefined =>
+  reason && door === name
+    ? { position: state === 'waiting' ? 'waiting' : 'shut', text: REASONS[reason].label }
+    : undefined;
+
+export function ownerDoor(row: Row): Door {
+  const { owner, reason } = row;
+  if (owner && reason === 'owner-silent') return { position: 'shut', text: `${owner} is silent` };
+  const standing = ifStandingAt('ownership', row);
+  if (standing || owner === null) return standing ?? { position: 'none', text: 'No managedBy' };
   return owner === BUILT_IN_CONTROLLER
     ? { position: 'open', text: 'Built-in controller' }
     : { position: 'elsewhere', text: owner };
 }
 
-export function activenessDoor({ activeness, state }: Row): Door {
+export function activenessDoor(row: Row): Door {
+  const { activeness, state } = row;
   const door = ACTIVENESS[activeness];
   if (isFinished(state)) return ACTIVENESS.finished;
+  if (door.position === 'open' || door.position === 'none') return ifStandingAt('activeness', row) ?? door;
   return door.position === 'waiting' && state !== 'waiting' ? { ...door, position: 'shut' } : door;
 }
 
-export function gatesDoor({ gates, pods, reason }: Row): Door {
+export function gatesDoor(row: Row): Door {
+  const { gates, pods, reason } = row;
   if (gates.length > 0) return { position: 'shut', text: gates.join(', ') };
   if (pods.gated > 0)
     return { position: reason === 'ungate-overdue' ? 'shut' : 'waiting', text: "Kueue's own" };
-  return { position: 'open', text: 'None' };
+  return ifStandingAt('gates', row) ?? { position: 'open', text: 'None' };
+}
+
+export function nodesDoor(row: Row): Door {
+  const { state, pods, worker } = row;
+  if (isFinished(state)) return ACTIVENESS.finished;
+  const standing = ifStandingAt('nodes', row);
+  if (standing) return standing;
+  if (worker) return { position: 'elsewhere', text: `On cluster ${worker}` };
+  return pods.running > 0
+    ? { position: 'open', text: 'Pods run' }
+    : { position: 'none', text: 'No Pod runs' };
 }
 
 const SHAPES: Record<Door['position'], string> = {

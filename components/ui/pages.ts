@@ -3,4 +3,5 @@ export const PAGES = [
   { href: '/gates', label: 'Gates' },
   { href: '/owners', label: 'Owners' },
   { href: '/queues', label: 'Queues' },
+  { href: '/nodes', label: 'Nodes' },
 ] as const;

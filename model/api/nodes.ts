@@ -14,6 +14,8 @@ export interface NodesQuery {
   limit: number;
 }
 
+export const NODES_PARAMS = ['pool', 'q', 'trouble', 'offset', 'limit'];
+
 const MAX_SEARCH_LENGTH = 500;
 
 /** Throws `UserError`. */

@@ -1,6 +1,7 @@
 import type { JobDetail } from './detail';
 import type { GatesView } from './gates';
 import type { JobsDelta, JobsPage } from './jobs';
+import type { NodesView } from './nodes';
 import type { GroupsView, Overview } from './overview';
 import type { OwnersView } from './owners';
 import type { QueueJobs, QueuesView } from './queues';
@@ -54,7 +55,8 @@ export const PING_MS = 2000;
 /**
  * The events of `GET /api/v1/stream`. Besides the query of `/api/v1/jobs` it takes:
  * `views` (a comma list of `STREAM_VIEWS`), `by` (a grouping, for `groups`), `job` (`namespace/kind/name`),
- * `queueJobs` (a ClusterQueue) and `once=true` (end after the first of each, for polling).
+ * `queueJobs` (a ClusterQueue), `nodes` (the query string of `/api/v1/nodes`, which may be empty) and
+ * `once=true` (end after the first of each, for polling).
  * Views come whole, at once and then whenever they change. Until the first lists are in, only `status` and `ping` come.
  */
 export interface StreamEvents {
@@ -68,6 +70,7 @@ export interface StreamEvents {
   queues: QueuesView;
   groups: GroupsView;
   queueJobs: QueueJobs;
+  nodes: NodesView;
   /** `null` while there is no such job, or the user may not see it. */
   job: JobDetail | null;
 }

@@ -1,13 +1,7 @@
 /** Reads what cluster-autoscaler and Karpenter say, in Events, about Pods that have no node. */
+import type { ObjectEvent } from '../objects/types';
 import { count, quoted } from '../wording';
 import { someOf } from './phrases';
-
-export interface PodEvent {
-  reason: string;
-  message: string;
-  firstAt: number;
-  at: number;
-}
 
 export interface ScaleUp {
   /** `at-limit` and `declined`: it will add no node, for a limit or because none of its nodes would do. */
@@ -34,7 +28,7 @@ const LIMIT =
 
 type Meaning = 'trigger' | 'failed' | 'at-limit' | 'declined';
 
-function meaningOf({ reason, message }: PodEvent): Meaning | undefined {
+function meaningOf({ reason, message }: ObjectEvent): Meaning | undefined {
   if (reason === 'TriggeredScaleUp' || (reason === 'Nominated' && NEW_NODE.test(message))) return 'trigger';
   if (FAILURES.includes(reason)) return 'failed';
   if (reason !== 'NotTriggerScaleUp' && !(reason === 'FailedScheduling' && KARPENTER_REFUSAL.test(message)))
@@ -42,11 +36,11 @@ function meaningOf({ reason, message }: PodEvent): Meaning | undefined {
   return BACKOFF.test(message) ? 'failed' : LIMIT.test(message) ? 'at-limit' : 'declined';
 }
 
-const autoscalerOf = ({ reason }: PodEvent) =>
+const autoscalerOf = ({ reason }: ObjectEvent) =>
   reason.includes('ScaleUp') ? 'cluster-autoscaler' : 'Karpenter';
 
 /** What is being added. A cloud names a node group by a long URL, of which the end is enough. */
-function additionOf({ message }: PodEvent): string {
+function additionOf({ message }: ObjectEvent): string {
   const groups = Array.from(
     message.matchAll(GROUP_GROWTH),
     ([, name = '', from, to, max]) =>
@@ -56,13 +50,17 @@ function additionOf({ message }: PodEvent): string {
   return someOf(groups, 2) || (claim ? `the node ${claim}` : 'a node');
 }
 
-const causeOf = ({ message }: PodEvent) =>
+const causeOf = ({ message }: ObjectEvent) =>
   quoted(
     message.replace(KARPENTER_REFUSAL, '').replace(/^pod didn't trigger scale-up( \(.*?\))?: (?=\S)/i, ''),
   );
 
 /** `newestNode` is when the newest node that suits the Pods joined: a scale-up from before then has delivered. */
-export function scaleUpOf(events: readonly PodEvent[], newestNode: number, now: number): ScaleUp | undefined {
+export function scaleUpOf(
+  events: readonly ObjectEvent[],
+  newestNode: number,
+  now: number,
+): ScaleUp | undefined {
   const told = events
     .flatMap((event) => {
       const meaning = meaningOf(event);

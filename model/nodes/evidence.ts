@@ -8,7 +8,7 @@ import { byText } from '../wording';
 import { demandOf, toResources, type Amounts } from './amounts';
 import { isDaemon, type Host } from './host';
 import { knowsNodes, type NodeContext } from './nodes-view';
-import { isRefused, readRefusal, type ShapedPod } from './refusal';
+import { isRefused, readRefusal } from './refusal';
 
 const SHAPES_SHOWN = 3;
 const NEAREST_SHOWN = 3;
@@ -46,7 +46,7 @@ function inTheWay(host: Host, demand: Amounts, context: NodeContext): FitView['n
   };
 }
 
-function fitView(pods: readonly [ShapedPod, ...ShapedPod[]], context: NodeContext): FitView {
+function fitView(pods: readonly [Pod, ...Pod[]], context: NodeContext): FitView {
   const [{ name, scheduler, unschedulable = '', shape }] = pods;
   const refusal = { pods: pods.length, pod: name, scheduler, message: readRefusal(unschedulable).words };
   if (!shape || !knowsNodes(context)) return { ...refusal, steps: [], nearest: [] };
@@ -58,7 +58,7 @@ function fitView(pods: readonly [ShapedPod, ...ShapedPod[]], context: NodeContex
   return { ...refusal, steps, nearest: nearest.map(({ host }) => inTheWay(host, shape.demand, context)) };
 }
 
-export function nodeEvidence(pods: readonly ShapedPod[], context: NodeContext): NodeEvidence {
+export function nodeEvidence(pods: readonly Pod[], context: NodeContext): NodeEvidence {
   const shapes = groupBy(pods.filter(isRefused), ({ shape }) => shape?.key ?? '');
   const placed = groupBy(
     pods.filter((pod) => pod.node && !hasEnded(pod)),

@@ -11,14 +11,10 @@ import { NO_NODE_FACTS, type NodeFacts, type TopologyOutlook } from './facts';
 import { analyseFit, type Fit, type FitAnalysis } from './fit';
 import { Host, isDaemon } from './host';
 import type { ClusterNode } from './node';
-import { isRefused, type ShapedPod } from './refusal';
+import { isRefused } from './refusal';
 import type { Shape } from './shape';
 import { selectNodes, suitableNodes, type Narrowed, type Suitability } from './suitable';
 import { topologyObstacle, type Topology, type TopologyAsk } from './topology';
-
-type Flavor = ResourceFlavor & { topology?: string | undefined };
-type Tracked =
-  Slim | ShapedPod | (Workload & { topologyAsks?: readonly TopologyAsk[] }) | ClusterNode | Topology;
 
 /** A slice of a pass looks at about this many nodes, and hands out this many objects to judge again. */
 const SLICE = { nodes: 10_000, objects: 100 };
@@ -45,7 +41,7 @@ export class NodeLedger {
   private readonly hostsByName = new Map<string, Host>();
   private readonly podsByNode = new Map<string, Map<string, Pod>>();
   private readonly boundPods = new Map<string, Pod>();
-  private readonly flavors = new Map<string, Flavor>();
+  private readonly flavors = new Map<string, ResourceFlavor>();
   private readonly topologies = new Map<string, Topology>();
   private readonly selections = new Map<string, Narrowed>();
   private readonly suitabilities = new Map<string, Suitability>();
@@ -87,19 +83,17 @@ export class NodeLedger {
   }
 
   /** Takes objects of any kind, and keeps those that bear on nodes. */
-  upsert(object: Tracked): void {
+  upsert(object: Slim): void {
     if (object.type === 'Pod') this.setPod(object.uid, object);
     else if (object.type === 'Node') this.setNode(object.name, object);
     else if (object.type === 'Topology') this.setNamed(this.topologies, object.name, object);
     else if (object.type === 'ResourceFlavor') this.setNamed(this.flavors, object.name, object);
-    else if (object.type === 'Workload') {
-      const asks = 'topologyAsks' in object ? object.topologyAsks : undefined;
-      this.outlooks.ask(object.uid, asks?.length ? asks : undefined);
-    }
+    else if (object.type === 'Workload')
+      this.outlooks.ask(object.uid, object.topologyAsks.length > 0 ? object.topologyAsks : undefined);
   }
 
   /** Leaves alone a newer object of the same name. */
-  remove({ type, uid, name }: Tracked): void {
+  remove({ type, uid, name }: Slim): void {
     if (type === 'Pod') this.setPod(uid, undefined);
     else if (type === 'Workload') this.outlooks.ask(uid, undefined);
     else if (this.hostsByName.get(name)?.node.uid === uid) this.setNode(name, undefined);
@@ -107,7 +101,7 @@ export class NodeLedger {
     else if (this.flavors.get(name)?.uid === uid) this.setNamed(this.flavors, name, undefined);
   }
 
-  factsFor(pods: readonly ShapedPod[], workload: Workload | undefined): NodeFacts {
+  factsFor(pods: readonly Pod[], workload: Workload | undefined): NodeFacts {
     const fits = new Map<string, Fit>();
     const lost = new Map<string, NonNullable<ClusterNode['notReady']> | 'gone'>();
     for (const pod of pods) {
@@ -190,7 +184,7 @@ export class NodeLedger {
     }
   }
 
-  private setPod(uid: string, pod: ShapedPod | undefined): void {
+  private setPod(uid: string, pod: Pod | undefined): void {
     this.fits.ask(uid, pod && isRefused(pod) ? pod.shape : undefined);
     const before = this.boundPods.get(uid);
     const after = pod?.node !== undefined && !hasEnded(pod) ? pod : undefined;

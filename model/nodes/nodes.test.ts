@@ -8,7 +8,6 @@ import { NodeLedger } from './ledger';
 import { slimNode } from './node';
 import { nodesView } from './nodes-view';
 import { nodeLost, unplaced } from './rules';
-import { shapeOf } from './shape';
 import { slimTopology, topologyAsksOf } from './topology';
 
 const NOW = Date.parse('2027-01-02T12:00:00Z');
@@ -48,7 +47,7 @@ function pod(name, requests, { spec = {}, metadata = {}, status = {} } = {}) {
     spec: podSpec(requests, spec),
     status,
   };
-  return { ...slimPod(raw), shape: shapeOf(raw.spec) };
+  return slimPod(raw);
 }
 
 const placed = (name, nodeName, requests, metadata = {}) =>
@@ -151,7 +150,7 @@ describe('a Pod that the scheduler refused', () => {
         a100('c', { gpus: 0 }),
         node('d'),
       ],
-      'nodes-unavailable: All 3 nodes that would do are unavailable: a is cordoned; b is unreachable; c is down to 0 GPUs allocatable.',
+      'nodes-unavailable: The 3 nodes that would do are unavailable: a is cordoned; b is unreachable; c is down to 0 GPUs allocatable.',
     ],
     [
       refused({ memory: '100Gi' }),

@@ -2,13 +2,6 @@
 import { isLive } from '../objects/pod';
 import type { Pod } from '../objects/types';
 import { isTroubleTaint } from './node';
-import type { Shape } from './shape';
-
-export type ShapedPod = Pod & {
-  shape?: Shape | undefined;
-  nominatedNode?: string | undefined;
-  ready?: boolean;
-};
 
 export const isRefused = (pod: Pod) =>
   pod.unschedulable !== undefined && !pod.node && pod.gates.length === 0 && isLive(pod);

@@ -1,21 +1,14 @@
 /** The fourth door: whether each Pod has a place, and whether that place is still there. */
+import type { Subject } from '../join/subject';
 import { hasEnded, isLive } from '../objects/pod';
+import type { Pod } from '../objects/types';
+import type { Finding } from '../verdict/finding';
 import { groupBy } from '../views/group-by';
 import { count, quoted } from '../wording';
-import { PROVISION_MS, scaleUpOf, type PodEvent } from './autoscaler';
-import type { NodeFacts } from './facts';
+import { PROVISION_MS, scaleUpOf } from './autoscaler';
 import type { Fit } from './fit';
-import { sentence, someOf } from './phrases';
-import { isRefused, readRefusal, type ShapedPod } from './refusal';
-
-/** The part of a subject that these rules read. Pods come oldest first. */
-export interface NodeSubject {
-  pods: readonly ShapedPod[];
-  /** By the UID of what they are about, newest first. */
-  events: ReadonlyMap<string, readonly PodEvent[]>;
-  /** `undefined` where the Nodes cannot be read. */
-  nodes: NodeFacts | undefined;
-}
+import { asHolder, sentence } from './phrases';
+import { isRefused, readRefusal } from './refusal';
 
 /** Worst first. */
 const UNPLACED = [
@@ -27,20 +20,11 @@ const UNPLACED = [
   'scaling-up',
 ] as const;
 
-interface NodeFinding {
-  reason: (typeof UNPLACED)[number] | 'node-lost';
-  summary: string;
-  holder?: string | undefined;
-  since: number;
-  undated?: boolean;
-  until?: number | undefined;
-}
-
-type Cause = Omit<NodeFinding, 'summary' | 'reason'> & { reason: (typeof UNPLACED)[number]; text: string };
-type NameOf = (pod: ShapedPod) => string;
+type Cause = Omit<Finding, 'summary' | 'reason'> & { reason: (typeof UNPLACED)[number]; text: string };
+type NameOf = (pod: Pod) => string;
 
 /** What the nodes as they are say, before any autoscaler is heard. */
-function causeOnNodes(pod: ShapedPod, fit: Fit | undefined) {
+function causeOnNodes(pod: Pod, fit: Fit | undefined) {
   const { words, isModelled, proves } = readRefusal(pod.unschedulable ?? '');
   const says = `${pod.scheduler} says: ${quoted(words)}`;
   if (!isModelled || !fit || fit.reason === 'unexplained') {
@@ -54,7 +38,7 @@ function causeOnNodes(pod: ShapedPod, fit: Fit | undefined) {
 }
 
 /** `pods` have one shape. An autoscaler may write its Events on only some of them. */
-function causeFor(pods: readonly [ShapedPod, ...ShapedPod[]], subject: NodeSubject, now: number): Cause {
+function causeFor(pods: readonly [Pod, ...Pod[]], subject: Subject, now: number): Cause {
   const [pod] = pods;
   const fit = pod.shape && subject.nodes?.fits.get(pod.shape.key);
   const { reason, text, holder } = causeOnNodes(pod, fit);
@@ -94,15 +78,15 @@ function causeFor(pods: readonly [ShapedPod, ...ShapedPod[]], subject: NodeSubje
 }
 
 /** A job of one Pod needs no word on which Pod is meant. */
-function about(pods: readonly ShapedPod[], total: number, state: string, nameOf: NameOf): string {
-  const [pod] = pods;
-  if (!pod || total === 1) return '';
-  if (pods.length === total) return `${count(total, 'Pod')} ${state}: `;
-  return `${pods.length} of ${count(total, 'Pod')} ${state} (${pods.length > 1 ? 'such as ' : ''}${nameOf(pod)}): `;
+function whichPods(pods: readonly [Pod, ...Pod[]], total: number, nameOf: NameOf): string {
+  if (total === 1) return '';
+  if (pods.length === total) return `${count(total, 'Pod')} without a node: `;
+  const example = `${pods.length > 1 ? 'such as ' : ''}${nameOf(pods[0])}`;
+  return `${pods.length} of ${count(total, 'Pod')} without a node (${example}): `;
 }
 
 /** The scheduler's own refusal is the trigger; the Nodes and the autoscaler tell whether it will clear. */
-export function unplaced(subject: NodeSubject, now: number, nameOf: NameOf): NodeFinding | undefined {
+export function unplaced(subject: Subject, now: number, nameOf: NameOf): Finding | undefined {
   const refused = subject.pods.filter(isRefused);
   const [worst] = Array.from(groupBy(refused, ({ shape }) => shape?.key ?? '').values(), (pods) => ({
     pods,
@@ -110,14 +94,14 @@ export function unplaced(subject: NodeSubject, now: number, nameOf: NameOf): Nod
   })).sort((a, b) => UNPLACED.indexOf(a.cause.reason) - UNPLACED.indexOf(b.cause.reason));
   if (!worst) return undefined;
   const { text, ...finding } = worst.cause;
-  const lead = about(worst.pods, subject.pods.filter(isLive).length, 'without a node', nameOf);
+  const lead = whichPods(worst.pods, subject.pods.filter(isLive).length, nameOf);
   return { ...finding, summary: sentence(lead + text) };
 }
 
 const EVENT_LAG_MS = 10_000;
 
 /** How the Pod's node was lost, and when, if that is known. */
-function lossOf(pod: ShapedPod, { nodes, events }: NodeSubject) {
+function lossOf(pod: Pod, { nodes, events }: Subject) {
   if (pod.node === undefined || hasEnded(pod)) return undefined;
   if (nodes) {
     const loss = nodes.lost.get(pod.node);
@@ -130,12 +114,12 @@ function lossOf(pod: ShapedPod, { nodes, events }: NodeSubject) {
 }
 
 /** When the Pod's node was lost, at the earliest. `undefined` while its node is fine, or nothing says otherwise. */
-export function lostSince(subject: NodeSubject, pod: ShapedPod): number | undefined {
+export function lostSince(subject: Subject, pod: Pod): number | undefined {
   const loss = lossOf(pod, subject);
   return loss && Math.max(loss.since ?? pod.readyChanged ?? 0, pod.scheduledAt ?? pod.created);
 }
 
-export function nodeLost(subject: NodeSubject, nameOf: NameOf): NodeFinding | undefined {
+export function nodeLost(subject: Subject, nameOf: NameOf): Finding | undefined {
   if (subject.nodes ? subject.nodes.lost.size === 0 : subject.events.size === 0) return undefined;
   const stranded = subject.pods
     .flatMap((pod) => {
@@ -157,7 +141,7 @@ export function nodeLost(subject: NodeSubject, nameOf: NameOf): NodeFinding | un
   const state = pod.deleting === undefined ? 'is on' : 'cannot finish terminating on';
   return {
     reason: 'node-lost',
-    holder: someOf(nodes),
+    holder: asHolder(nodes),
     summary: `${nameOf(pod)} ${state} node ${pod.node}, which is ${text}.${others}`,
     since: lostSince(subject, pod) ?? pod.created,
     undated: since === undefined,

@@ -3,11 +3,11 @@
  * refused it; here the constraints narrow the nodes in turn, so that the one that rules out the last can be named.
  */
 import { groupBy } from '../views/group-by';
-import { byText, count, sortedUnique } from '../wording';
+import { byText, sortedUnique } from '../wording';
 import { POD_SLOTS, amountText, figure, isDevice, type Amounts } from './amounts';
 import type { Host } from './host';
 import { isStarting } from './node';
-import { someOf, theNodes } from './phrases';
+import { asHolder, someOf, theNodes } from './phrases';
 import type { Selector, Shape } from './shape';
 import { isTolerated, taintText } from './taints';
 
@@ -169,14 +169,11 @@ function available(from: Narrowed, shape: Shape): Narrowed {
       const troubles = [...groupBy(last, (host) => troubleFor(host, shape, devices) ?? '')]
         .map(([text, hosts]) => `${someOf(namesOf(hosts))} ${hosts.length > 1 ? 'are' : 'is'} ${text}`)
         .sort(byText);
-      const lead =
-        last.length > 1
-          ? `all ${count(last.length, 'node')} that would do are`
-          : 'the one node that would do is';
+      const lead = `${theNodes(last.length)} that would do ${last.length > 1 ? 'are' : 'is'}`;
       return {
         reason: 'nodes-unavailable',
         text: `${lead} unavailable: ${troubles.join('; ')}`,
-        holder: someOf(namesOf(last)),
+        holder: asHolder(namesOf(last)),
       };
     },
   );

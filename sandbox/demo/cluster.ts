@@ -4,6 +4,7 @@ import { firstLine } from '@/model/errors';
 import type { Running } from '../reconciler';
 import { startSandbox, type Sandbox } from '../sandbox';
 import { submit, vacancies } from './arrivals';
+import { submitToFrameworks } from './frameworks';
 import { NODES, loseSpotNode, startAutoscaler } from './nodes';
 import { startBridge, startProvisioner } from './outsiders';
 import { PLATFORM } from './platform';
@@ -59,6 +60,7 @@ export async function startDemoCluster(): Promise<DemoCluster> {
     for (const scenario of SCENARIOS.filter(({ late }) => !late)) {
       for (let made = 0; made < (scenario.count ?? 1); made++) await submit(sandbox, scenario);
     }
+    await submitToFrameworks(sandbox);
     await loseSpotNode(sandbox.clientAs('node-controller'));
     actors.push(keepJobsArriving(sandbox));
   } catch (error) {

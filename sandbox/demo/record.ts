@@ -1,13 +1,14 @@
 // Records sandbox/demo-snapshot.json: npx tsx sandbox/demo/record.ts > sandbox/demo-snapshot.json
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CAPTURED_AT } from '@/model/names';
-import { EVENTS, JOBS, PODS, resourcePath } from '@/model/resources';
+import { EVENTS, JOBS, NODES, PODS, resourcePath } from '@/model/resources';
 import { KubeClient } from '@/server/kube/client';
 import { loadCredentials } from '@/server/kube/credentials';
 import { discoverKueue } from '@/server/kube/discovery';
 import { listEach, type KubeObject } from '@/server/kube/list';
 import { timestamp } from '../objects';
 import { startDemoCluster } from './cluster';
+import { FRAMEWORK_TYPES } from './frameworks';
 
 /** The CronJob's first run comes within a minute, and must then outlast the default grace period. */
 const AGE_MS = 185_000;
@@ -27,10 +28,11 @@ try {
   await sleep(AGE_MS);
   const client = new KubeClient(loadCredentials({ kubeconfig: demo.kubeconfig }));
   const items: object[] = [];
-  for (const type of [JOBS, PODS, EVENTS, ...(await discoverKueue(client))]) {
+  for (const type of [JOBS, PODS, NODES, EVENTS, ...FRAMEWORK_TYPES, ...(await discoverKueue(client))]) {
     const query = { fieldSelector: SELECTORS.get(type) };
     await listEach<KubeObject>(client, resourcePath(type), { query }, (item) => {
-      const metadata = type === PODS ? { ...item.metadata, managedFields: undefined } : item.metadata;
+      const metadata =
+        type === PODS || type === NODES ? { ...item.metadata, managedFields: undefined } : item.metadata;
       items.push({ apiVersion: type.apiVersion, kind: type.kind, ...item, metadata });
     });
   }

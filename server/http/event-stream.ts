@@ -1,3 +1,4 @@
+import { parseNodesQuery } from '@/model/api/nodes';
 import { GROUPINGS } from '@/model/api/overview';
 import { JOBS_PARAMS, oneOf, parseJobsQuery, refuseUnknownParams } from '@/model/api/query';
 import { PING_MS, STREAM_VIEWS, type StreamEvents } from '@/model/api/stream';
@@ -6,6 +7,7 @@ import { groupsView } from '@/model/views/groups';
 import { queueJobs } from '@/model/views/queue-order';
 import { iso } from '@/model/wording';
 import type { Viewer } from '../store/viewer';
+import { nodesReport } from '../views/nodes';
 import { keepAuthenticating } from './recheck';
 import { statusFor, type Call } from './services';
 import { STREAM_HEADERS } from './streams';
@@ -21,7 +23,7 @@ const PARAMS = [...JOBS_PARAMS, 'views', 'by', 'job', 'queueJobs', 'nodes', 'onc
 
 function parseInterests(query: URLSearchParams) {
   refuseUnknownParams(query, PARAMS);
-  const [by, job] = [query.get('by'), query.get('job')];
+  const [by, job, nodes] = [query.get('by'), query.get('job'), query.get('nodes')];
   const [namespace, kind, name, ...extra] = job?.split('/') ?? [];
   if (job && (namespace === undefined || !kind || !name || extra.length > 0))
     throw new UserError('job must be namespace/kind/name.');
@@ -33,6 +35,7 @@ function parseInterests(query: URLSearchParams) {
     by: by ? oneOf('by', by, GROUPINGS) : undefined,
     job: namespace !== undefined && kind && name ? { namespace, kind, name } : undefined,
     clusterQueue: query.get('queueJobs'),
+    nodes: nodes === null ? undefined : parseNodesQuery(new URLSearchParams(nodes)),
     once: query.get('once') === 'true',
   };
 }
@@ -44,7 +47,7 @@ function follow(
   viewer: Viewer,
   send: Send,
 ) {
-  const { jobs, views, by, job, clusterQueue } = interests;
+  const { jobs, views, by, job, clusterQueue, nodes } = interests;
   const stops = [tables.follow(jobs, viewer, send)];
   const topic = <E extends keyof StreamEvents>(event: E, about: unknown, compute: () => StreamEvents[E]) => {
     const interval = event === 'job' ? DETAIL_INTERVAL_MS : VIEW_INTERVAL_MS;
@@ -67,6 +70,7 @@ function follow(
     );
   if (clusterQueue)
     topic('queueJobs', clusterQueue, () => queueJobs(source.store.visibleTo(viewer), clusterQueue));
+  if (nodes) topic('nodes', nodes, () => nodesReport(source.store, viewer, nodes));
   return () => stops.forEach((stop) => stop());
 }
 

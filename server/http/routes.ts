@@ -3,6 +3,7 @@ import { pipeline } from 'node:stream/promises';
 import { inWaves } from '@/model/actions/order';
 import { JOB_ACTIONS, JOB_ACTION_NAMES } from '@/model/actions/registry';
 import type { TargetList } from '@/model/api/jobs';
+import { NODES_PARAMS, parseNodesQuery } from '@/model/api/nodes';
 import { GROUPINGS } from '@/model/api/overview';
 import {
   JOBS_PARAMS,
@@ -15,6 +16,7 @@ import { refOf, type Row } from '@/model/row';
 import { CSV_HEADER, csvLine } from '@/model/views/csv';
 import { groupsView } from '@/model/views/groups';
 import { queueJobs } from '@/model/views/queue-order';
+import { nodesReport } from '../views/nodes';
 import * as action from './action-routes';
 import { serveEventStream } from './event-stream';
 import * as job from './job-routes';
@@ -85,6 +87,11 @@ function jobs({ tables, query, principal }: Call) {
   return tables.page(parseJobsQuery(query), principal.viewer);
 }
 
+function nodes({ source, query, principal }: Call) {
+  refuseUnknownParams(query, NODES_PARAMS);
+  return nodesReport(source.store, principal.viewer, parseNodesQuery(query));
+}
+
 const JOB = '/jobs/{namespace}/{kind}/{name}';
 
 /** Every API route. All are authenticated, and answer only from what the caller's viewer may see. */
@@ -106,6 +113,7 @@ export const ROUTES: readonly Route[] = [
     path: '/overview',
     handle: ({ reports, principal }) => reports.overview(principal.viewer),
   },
+  { method: 'GET', path: '/nodes', handle: nodes },
   { method: 'GET', path: '/gates', handle: ({ reports, principal }) => reports.gates(principal.viewer) },
   { method: 'GET', path: '/owners', handle: ({ reports, principal }) => reports.owners(principal.viewer) },
   { method: 'GET', path: '/queues', handle: ({ reports, principal }) => reports.queues(principal.viewer) },

@@ -1,5 +1,5 @@
-import type { NodesView } from '@/model/api/nodes';
-import type { NodeContext } from '@/model/nodes/nodes-view';
+import type { NodesQuery, NodesView } from '@/model/api/nodes';
+import { nodesView, type NodeContext } from '@/model/nodes/nodes-view';
 import type { Store } from '../store/store';
 import type { Viewer } from '../store/viewer';
 
@@ -22,3 +22,6 @@ export function nodeContext(store: Store, viewer: Viewer): NodeContext {
     },
   };
 }
+
+export const nodesReport = (store: Store, viewer: Viewer, query: NodesQuery) =>
+  nodesView(query, nodeContext(store, viewer));
