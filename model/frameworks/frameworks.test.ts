@@ -165,6 +165,13 @@ const CASES = [
     ]),
   ],
   [/^running/, under(jobSet(replicated({ dependsOn: [{ name: 'first' }] }), { restarts: 0 }), oneJob)],
+  [
+    /^stuck\/gang-incomplete/,
+    under(jobSet(replicated(), { restarts: 0 }), (top) => [
+      oneJob(top),
+      batchJob('second', 1, { owner: top, status: { active: 0, conditions: [condition('Failed')] } }),
+    ]),
+  ],
   [/^stuck\/gang-incomplete/, under(jobSet(replicated(), { restarts: 0 }), oneJob)],
   [
     /^running/,

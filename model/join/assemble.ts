@@ -80,7 +80,7 @@ function preemptorOf(workload: Workload | undefined, graph: Graph): Subject['pre
 
 /** The claims of the Pods that have not started. */
 const claimNames = (pods: readonly Pod[]) =>
-  pods.flatMap((pod) => (pod.phase === 'Pending' ? pod.volumeClaims : NO_ITEMS));
+  pods.filter(({ phase }) => phase === 'Pending').flatMap(({ volumeClaims }) => volumeClaims);
 
 /** `undefined` if the key stands for no row. */
 export function assembleSubject(

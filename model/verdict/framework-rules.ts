@@ -6,7 +6,7 @@ import { because, count, quoted } from '../wording';
 import { CONFLICT } from './creation-rules';
 import { admittedAt } from './facts';
 import { dated, earliest, latest, type Rule } from './finding';
-import { missingPods, runningCount, runs } from './pod-facts';
+import { lastPodChange, missingPods, runningCount, runs } from './pod-facts';
 
 const schedulerGroups = ({ owners }: Subject) =>
   owners.filter(({ framework, status }) => framework?.row === 'never' && status.obstacle);
@@ -133,7 +133,7 @@ export const gangIncomplete: Rule = (subject) => {
     reason: 'gang-incomplete',
     summary: `${missing} of the ${count(live + missing, 'Pod')} that it needs ${missing > 1 ? 'do' : 'does'} not exist, so the ${runningCount(subject) || live} that it has cannot work.`,
     meanwhile: `It has ${live} of the ${count(live + missing, 'Pod')} that it needs.`,
-    since: latest(subject.pods.flatMap((pod) => [pod.created, pod.scheduledAt, pod.finishedAt])),
+    since: lastPodChange(subject),
     undated: true,
   };
 };

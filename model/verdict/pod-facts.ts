@@ -8,6 +8,15 @@ import { conditionOf } from '../objects/workload';
 import { groupBy } from '../views/group-by';
 import { isExternal, isRemote, jobSize, podsDue } from './facts';
 
+/** Many rules ask the same of one subject, which may have thousands of Pods. A subject never changes. */
+function memoizeLast<T>(compute: (subject: Subject) => T): (subject: Subject) => T {
+  let last: { subject: Subject; value: T } | undefined;
+  return (subject) => {
+    if (last?.subject !== subject) last = { subject, value: compute(subject) };
+    return last.value;
+  };
+}
+
 /** Proxies and agents, which run for as long as the Pod does. */
 const SIDECAR_NAME =
   /sidecar|proxy$|^(logs?-?(shipper|forwarder|collector|agent)|metrics-exporter|datadog-agent|envoy|daprd|vault-agent|consul-dataplane|fluent-?bit|fluentd|filebeat|promtail|otc-container|otel-collector|jaeger-agent)$/;
@@ -26,23 +35,37 @@ export const isWorking = (subject: Subject, pod: Pod) =>
   isRunning(pod) && lostSince(subject, pod) === undefined && !isKeptOpen(subject, pod);
 
 /** The Pods that this cluster is to run. On a MultiKueue manager they are mere copies, and stay gated and unbound. */
-export const localPods = (subject: Subject) => (isRemote(subject) ? NO_ITEMS : subject.pods.filter(isLive));
+export const localPods = memoizeLast((subject): readonly Pod[] =>
+  isRemote(subject) ? NO_ITEMS : subject.pods.filter(isLive),
+);
+
+export const pendingPods = memoizeLast((subject): readonly Pod[] =>
+  localPods(subject).filter(({ phase }) => phase === 'Pending'),
+);
 
 export const unboundPods = (subject: Subject) =>
-  localPods(subject).filter((pod) => pod.phase === 'Pending' && pod.gates.length === 0 && !pod.node);
+  pendingPods(subject).filter((pod) => pod.gates.length === 0 && !pod.node);
 
 /** Bound, and with no container started: the kubelet is mounting, pulling or making the sandbox. */
 export const isBeingSetUp = (pod: Pod) =>
   pod.phase === 'Pending' && pod.node !== undefined && !pod.initializing && !pod.waiting;
 
+/** When any Pod was last made, bound, started or ended. */
+export const lastPodChange = ({ pods }: Subject) =>
+  pods.reduce(
+    (last, { created, scheduledAt = 0, runningSince = 0, finishedAt = 0 }) =>
+      Math.max(last, created, scheduledAt, runningSince, finishedAt),
+    0,
+  );
+
 const readyPods = (job: Job) => (job.outcome ? 0 : Math.min(job.ready ?? job.active, job.active));
 
 /** Pods that run, going by the Jobs' own counts where their Pods cannot be seen. */
-export function runningCount(subject: Subject): number {
+export const runningCount = memoizeLast((subject): number => {
   const { pods, jobs } = subject;
   if (pods.length > 0) return pods.filter((pod) => isWorking(subject, pod)).length;
   return jobs.reduce((sum, job) => sum + readyPods(job), 0);
-}
+});
 
 /** Whether its Pods need each other. */
 export function isGang(subject: Subject): boolean {
@@ -55,7 +78,7 @@ export function isGang(subject: Subject): boolean {
 const isOfJob = ({ controller }: Pod) => controller?.kind === 'Job' && controller.apiVersion === 'batch/v1';
 
 /** Whether it has the Pods that it needs to work, though it may want more. */
-export function hasQuorum(subject: Subject): boolean {
+export const hasQuorum = memoizeLast((subject): boolean => {
   const minPods = rootOwner(subject)?.minPods;
   if (minPods === undefined) return false;
   const isThere = (pod: Pod) => pod.phase === 'Succeeded' || isWorking(subject, pod);
@@ -63,7 +86,7 @@ export function hasQuorum(subject: Subject): boolean {
     subject.pods.filter((pod) => !isOfJob(pod) && isThere(pod)).length >= minPods &&
     subject.pods.every((pod) => !isOfJob(pod) || !isLive(pod) || isThere(pod))
   );
-}
+});
 
 /** Each Job that should have more Pods than it has, with the Pods that it does have. */
 export function jobsLackingPods({ jobs, pods: all }: Subject) {
@@ -79,11 +102,17 @@ export function jobsLackingPods({ jobs, pods: all }: Subject) {
 }
 
 /** How many Pods a gang needs that do not exist. 0 where some might be out of sight. */
-export function missingPods(subject: Subject): number {
+export const missingPods = memoizeLast((subject): number => {
   const { pods, jobs, queuedApart } = subject;
   const owner = rootOwner(subject);
   if (!isGang(subject) || pods.length === 0 || queuedApart.length > 0 || isRemote(subject)) return 0;
-  const ofJobs = jobsLackingPods(subject).reduce((sum, { lacking }) => sum + lacking, 0);
+  // A Job that has failed makes no more Pods.
+  const failedJobs = jobs.filter(
+    ({ outcome, decided }) => outcome?.succeeded === false || decided?.type === 'FailureTarget',
+  );
+  const ofJobs =
+    jobsLackingPods(subject).reduce((sum, { lacking }) => sum + lacking, 0) +
+    failedJobs.reduce((sum, job) => sum + jobSize(job), 0);
   if (!owner || !subject.ownersSeen) return ofJobs;
   if (owner.minPods === undefined) {
     const withoutJob = owner.podCount - jobs.reduce((sum, job) => sum + jobSize(job), 0);
@@ -91,7 +120,7 @@ export function missingPods(subject: Subject): number {
   }
   const present = pods.filter((pod) => !isOfJob(pod) && (isLive(pod) || pod.phase === 'Succeeded'));
   return ofJobs + Math.max(owner.minPods - present.length, 0);
-}
+});
 
 /** Whether it may have Pods that are not among the subject's. */
 function mayHidePods(subject: Subject): boolean {
@@ -119,7 +148,7 @@ export function podsOutOfSight(subject: Subject): boolean {
 }
 
 /** Whether work is being done. */
-export function runs(subject: Subject): boolean {
+export const runs = memoizeLast((subject): boolean => {
   const { pods, jobs } = subject;
   const progress = rootOwner(subject)?.status.progress;
   if (progress === 'preparing') return false;
@@ -136,4 +165,4 @@ export function runs(subject: Subject): boolean {
   // The Pods of a slice that waits for quota are not yet part of the gang.
   const counts = (pod: Pod) => isLive(pod) && pod.gates.length === 0;
   return pods.every((pod) => !counts(pod) || isWorking(subject, pod)) && missingPods(subject) === 0;
-}
+});

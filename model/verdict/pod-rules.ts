@@ -11,6 +11,7 @@ import {
   isGang,
   isJudgedByStatus,
   isWorking,
+  lastPodChange,
   localPods,
   missingPods,
   podsOutOfSight,
@@ -22,8 +23,6 @@ import { podLabel, share } from './pod-wording';
 import { REASONS } from './reasons';
 import { unheardPods } from './setup-rules';
 import { RETRY_OVERDUE_MS } from './stop-rules';
-
-export { runningCount };
 
 export const nodeLost: Rule = (subject) =>
   isRemote(subject) ? undefined : nodes.nodeLost(subject, podLabel);
@@ -151,15 +150,20 @@ function unexplainedStart(subject: Subject): [summary: string, stalled: string |
       'Its Pods run, but its work has not begun.',
       `Its Pods run, but its work has not begun ${tooLong}.`,
     ];
+  if (pods.length > 0)
+    return [
+      'Its Pods have ended.',
+      `Its Pods have ended, and ${tooLong} its controller has neither finished it nor made another.`,
+    ];
   if (subject.workloads[0]?.isFromManager && !subject.root)
     return [
       'Admitted; its MultiKueue manager has yet to create its job here.',
       `Its MultiKueue manager has not created its job here ${tooLong}.`,
     ];
   const stalled =
-    pods.length === 0 && !isJudgedByStatus(subject) && jobs.length === 0
+    !isJudgedByStatus(subject) && jobs.length === 0
       ? `Its operator has made no Pod ${tooLong}.`
-      : rootOwner(subject)?.status.progress === 'no-pods' && pods.length === 0
+      : rootOwner(subject)?.status.progress === 'no-pods'
         ? `Its operator reports no Pod ${tooLong}.`
         : `No Pod has run for over ${STALLED_MS / 60_000} minutes, and ${unknown}.`;
   return ['No Pod runs yet.', stalled];
@@ -188,7 +192,7 @@ export function starting(subject: Subject) {
         job.suspendChanged,
         subject.pods.length > 0 ? undefined : job.statusWrites[0]?.at,
       ]),
-      latest(subject.pods.flatMap((pod) => [pod.created, pod.scheduledAt, pod.runningSince, pod.finishedAt])),
+      lastPodChange(subject),
     ]),
     undated: true,
   };

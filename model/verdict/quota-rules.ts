@@ -1,6 +1,5 @@
 /** Why an active Workload has no quota. */
 import { found, liveWorkload, type Subject } from '../join/subject';
-import { neverFitsTopology } from '../nodes/facts';
 import type { ClusterQueue, Condition, Workload } from '../objects/types';
 import { conditionOf, holdsQuota, requeueBlock, standing } from '../objects/workload';
 import { ResourceSum, humanQuantity, parseQuantity } from '../quantity';
@@ -10,6 +9,7 @@ import { KUEUE, dated, latest, type Finding, type Rule } from './finding';
 import { readPendingMessage, type Cause } from './pending-message';
 import { preemptionSentence } from './preemption';
 import type { Reason } from './reasons';
+import { topologyObstacle } from './topology-obstacle';
 
 type Answer = Pick<Finding, 'reason' | 'summary' | 'holder'>;
 
@@ -130,36 +130,6 @@ function isOutgrown({ clusterQueue }: Subject, cause: Cause): boolean {
       flavor === (cause.flavor ?? flavor) &&
       (parseQuantity(nominal) ?? 0n) >= asked,
   );
-}
-
-/** Exclusions that no ending Pod undoes. A shortage of a resource is not among them. */
-const LASTING_EXCLUSION = /(?:nodeSelector|affinity|taint "(?!node\.)[^"]*"): (\d+)/g;
-
-/** Without the Nodes, the message still proves it where it rules out every node for good. */
-function excludesEveryNode({ text }: Cause): string | undefined {
-  const [, total, excluded = ''] = /Total nodes: (\d+); excluded: (.*)/.exec(text) ?? [];
-  const lasting = [...excluded.matchAll(LASTING_EXCLUSION)].reduce(
-    (sum, [, nodes]) => sum + Number(nodes),
-    0,
-  );
-  return lasting > 0 && lasting === Number(total) ? `every node is excluded (${excluded})` : undefined;
-}
-
-/** Why a pod set whose only causes are topology would not fit even on empty nodes. */
-function topologyObstacle(subject: Subject, causes: readonly Cause[]): string | undefined {
-  const flavors = found(subject.clusterQueue)?.quotas.map(({ flavor }) => flavor);
-  const isTopology = ({ type, text }: Cause) => type === 'topology' || text.startsWith('no topology domains');
-  for (const podSet of new Set(causes.map((cause) => cause.podSet))) {
-    const own = causes.filter((cause) => cause.podSet === podSet);
-    if (!own.every(isTopology)) continue;
-    const obstacles = own.map((cause) =>
-      subject.nodes?.topology.length
-        ? neverFitsTopology(subject.nodes, { podSet, topology: cause.topology, flavors })
-        : excludesEveryNode(cause),
-    );
-    if (obstacles.every(Boolean)) return obstacles[0];
-  }
-  return undefined;
 }
 
 function fromMessage(subject: Subject, pending: Condition | undefined): Answer {

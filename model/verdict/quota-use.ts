@@ -93,7 +93,7 @@ export function quotaUse(subject: Subject, verdict: Verdict, timer: Timer): Quot
   );
   const idle = running === 0 && !isRunning && hasLasted('idle') && backing.length === 0;
   const isUnused = hasLasted('unused-quota');
-  const troubled = pods.filter((pod) => isLive(pod) && !isWorking(subject, pod));
+  const troubled = isBroken ? pods.filter((pod) => isLive(pod) && !isWorking(subject, pod)) : [];
   const brokenSince = earliest([verdict.since, ...troubled.map((pod) => lastWorked(subject, pod))]);
   const allWasted = isBroken && timer.isPastGrace(Math.max(brokenSince, heldSince));
   if (!isUnused) return unwasted;

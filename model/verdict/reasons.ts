@@ -676,5 +676,5 @@ const reasons = {
 
 export type Reason = keyof typeof reasons;
 
-/** The one record of each reason, in the order in which the rules are asked. */
+/** The one record of each reason, roughly in the order of a job's life. */
 export const REASONS: Record<Reason, ReasonInfo> = reasons;

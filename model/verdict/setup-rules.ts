@@ -4,7 +4,7 @@ import { CLAIM_FAILURES, DEVICE_FAILURES, MOUNT_FAILURES, SANDBOX_FAILURES } fro
 import type { ObjectEvent, PersistentVolumeClaim, Pod } from '../objects/types';
 import { because } from '../wording';
 import { STALLED_MS, earliest, latest, type Finding, type Rule } from './finding';
-import { isBeingSetUp, localPods, unboundPods } from './pod-facts';
+import { isBeingSetUp, pendingPods, unboundPods } from './pod-facts';
 import { share } from './pod-wording';
 import type { Reason } from './reasons';
 
@@ -19,9 +19,9 @@ type PodCheck = (subject: Subject, pod: Pod) => SetupTrouble | undefined;
 /** A rule that speaks of the Pod that has had the trouble longest. */
 function ruleFor(reason: Reason, check: PodCheck): Rule {
   return (subject) => {
-    const troubled = localPods(subject)
+    const troubled = pendingPods(subject)
       .flatMap((pod) => {
-        const trouble = pod.phase === 'Pending' && check(subject, pod);
+        const trouble = check(subject, pod);
         return trouble ? { pod, trouble } : [];
       })
       .sort(
