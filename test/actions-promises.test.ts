@@ -194,6 +194,21 @@ describe('a confirmation is for the consequence that was shown', () => {
     expect(await ofOne.confirm()).toMatchObject(conflict(/Pod gated-\w+ is new/));
   });
 
+  test('a release reaches the Pods that are left of those that it showed', async () => {
+    const shrinking = await shown(job(NS, 'shrinking', { gates: [GATE], parallelism: 2 }), {
+      pods: { gated: 2 },
+    });
+    const { pods, expect: promise } = await gatehouse.preview('release-gate', shrinking, { gate: GATE });
+    await patch(shrinking, { spec: { parallelism: 1 } });
+    await expect.poll(async () => (await gatehouse.row(shrinking)).evidence.pods).toHaveLength(1);
+    expect(
+      await gatehouse.act('release-gate', shrinking, { gate: GATE }, { pods, expect: promise }),
+    ).toMatchObject({
+      outcome: 'applied',
+      message: '1 Pod that you chose no longer exists. The rest were released.',
+    });
+  });
+
   test('a promise holds for its own action and object alone, and one of nothing stays nothing', async () => {
     const [a, b] = await Promise.all(
       ['a', 'b'].map((name) => shown(job(NS, name, { suspend: true }), { state: 'held' })),
@@ -420,9 +435,7 @@ describe('recreate', () => {
     ]);
     expect([await exists(typo), copy.metadata.labels.team]).toEqual([false, 'a']);
     await gatehouse.expectRow(copy, { state: 'running', owner: BUILT_IN.managedBy });
-    await expect
-      .poll(() => Promise.all(owned.map(ownersOf)))
-      .toEqual([ownedBy(copy, { controller: true }), ownedBy(copy), ownedBy(copy), ownedBy(copy)]);
+    await expect.poll(() => Promise.all(owned.map(ownersOf))).toEqual(owned.map(() => ownedBy(copy)));
     expect((await eventsOn(copy)).map(({ reason }) => reason)).toContain('Recreate');
   });
 

@@ -14,10 +14,21 @@ import { postJson, request, textChunks } from '../live/api';
 
 const PREVIEW_BATCH = 200;
 
-function batchesOf<T>(items: readonly T[], size: number): T[][] {
-  return Array.from({ length: Math.ceil(items.length / size) }, (_, index) =>
-    items.slice(index * size, (index + 1) * size),
-  );
+/** nginx takes a body of 1 MiB unless it is told otherwise. */
+const MAX_BATCH_BYTES = 900_000;
+
+export function batchesOf(targets: readonly Target[], maxTargets = MAX_TARGETS): Target[][] {
+  const batches: Target[][] = [];
+  let bytes = 0;
+  for (const target of targets) {
+    const size = JSON.stringify(target).length + 1;
+    const last = batches.at(-1);
+    const fits = last && last.length < maxTargets && bytes + size <= MAX_BATCH_BYTES;
+    if (fits) last.push(target);
+    else batches.push([target]);
+    bytes = fits ? bytes + size : size;
+  }
+  return batches;
 }
 
 const withoutPromise = (target: Target): Target => ({ ...asTarget(target), expect: undefined });
@@ -37,13 +48,14 @@ export async function previewAction(
   return results;
 }
 
-/** In as few requests as the API allows, because the server orders the targets of each. Reports as the lines arrive. */
+/** In as few requests as may be, because the server orders the targets of each. Reports as the lines arrive. */
 export async function applyAction(
   { targets, ...rest }: ActionRequest,
   signal: AbortSignal,
   onProgress: (lines: ActionProgress[]) => void,
 ): Promise<void> {
-  for (const [number, batch] of batchesOf(targets, MAX_TARGETS).entries()) {
+  let sent = 0;
+  for (const batch of batchesOf(targets)) {
     const response = await request('/actions?progress=true', {
       method: 'POST',
       headers: { 'Content-Type': 'application/json' },
@@ -56,8 +68,9 @@ export async function applyAction(
       unfinished = lines.pop() ?? '';
       const progress = lines.filter(Boolean).map((line) => JSON.parse(line) as ActionProgress);
       if (progress.length > 0)
-        onProgress(progress.map(({ index, result }) => ({ index: number * MAX_TARGETS + index, result })));
+        onProgress(progress.map(({ index, result }) => ({ index: sent + index, result })));
     }
+    sent += batch.length;
   }
 }
 
@@ -67,7 +80,7 @@ export async function effectsOf(
   signal: AbortSignal,
 ): Promise<Effect[]> {
   const effects: Effect[] = [];
-  for (const batch of batchesOf(targets.map(withoutPromise), MAX_TARGETS))
+  for (const batch of batchesOf(targets.map(withoutPromise)))
     effects.push(
       ...(await postJson<{ effects: Effect[] }>('/actions/effects', { ...spec, targets: batch }, signal))
         .effects,
@@ -77,7 +90,7 @@ export async function effectsOf(
 
 export async function choicesFor({ action }: ActionSpec, targets: readonly Target[]): Promise<Choice[]> {
   const answers = await Promise.all(
-    batchesOf(targets.map(withoutPromise), MAX_TARGETS).map((batch) =>
+    batchesOf(targets.map(withoutPromise)).map((batch) =>
       postJson<{ choices: Choice[] }>('/actions/choices', { action, targets: batch }),
     ),
   );

@@ -153,14 +153,11 @@ export function shareWithCopy(
   const body: Operation[] = [
     { op: 'test', path: '/metadata/uid', value: address.uid },
     { op: 'test', path: `${path}/uid`, value: originalUid },
-    // An object can have only one controller.
-    ...(owners[index]?.controller
-      ? [{ op: 'replace', path: `${path}/controller`, value: false } as const]
-      : []),
+    // An object can have only one controller, and garbage collection treats all owners alike.
     {
       op: 'add',
       path: '/metadata/ownerReferences/-',
-      value: { ...owners[index], name: copy.name, uid: copy.uid },
+      value: { apiVersion: JOBS.apiVersion, kind: JOBS.kind, name: copy.name, uid: copy.uid },
     },
   ];
   const description = `Pass ${address.kind} ${address.name} to the copy`;

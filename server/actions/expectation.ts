@@ -55,6 +55,10 @@ export class Expectation {
     };
   }
 
+  get isGiven(): boolean {
+    return this.token !== undefined;
+  }
+
   tokenFor(promise: PreviewPromise | undefined): string {
     const token = { of: this.of, promise: promise && toKeep(promise) };
     return Buffer.from(JSON.stringify(token)).toString('base64url');

@@ -98,8 +98,10 @@ async function release(
   const gone = spec.pods?.filter((uid) => !present.has(uid)).length ?? 0;
   if (gone === 0 || !['applied', 'previewed', 'unchanged'].includes(result.outcome)) return result;
   const released = result.changes.length;
-  const rest = released > 0 ? ` The other ${released} ${dryRun ? 'would be' : 'were'} released.` : '';
+  const rest = released > 0 ? ` The rest ${dryRun ? 'would be' : 'were'} released.` : '';
   const message = `${count(gone, 'Pod')} that you chose no longer exist${gone > 1 ? '' : 's'}.${rest}`;
+  // Fewer Pods break no promise.
+  if (attempt.expectation.isGiven && released > 0) return { ...result, message };
   return { ...result, outcome: 'conflict', message, retry: 'preview' };
 }
 

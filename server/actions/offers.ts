@@ -11,12 +11,7 @@ type Need = Pick<Change, 'apiVersion' | 'kind' | 'verb' | 'subresource'> & { nam
 const RECREATE_NEEDS = (['create', 'delete', 'patch'] as const).map((verb): Need => ({ ...JOBS, verb }));
 
 /** What each action would say about this job, and which right the user lacks for it. For showing buttons, never for enforcing. */
-export async function offersFor(
-  { row, subject }: Judged,
-  actor: Actor,
-  { sources }: { sources: Sources },
-  cluster: Sources['cluster'],
-): Promise<Offer[]> {
+export async function offersFor({ row, subject }: Judged, actor: Actor, sources: Sources): Promise<Offer[]> {
   const { namespace } = row;
   const context = planContext(sources, namespace, actor.viewer);
   const once = onceEach();
@@ -28,7 +23,7 @@ export async function offersFor(
     name,
     ...kind
   }: Need): Promise<Permission | undefined> => {
-    const type = await cluster.typeOf(kind);
+    const type = await sources.cluster.typeOf(kind);
     return (
       type && { verb, group: apiGroup(type.apiVersion), resource: type.plural, subresource, namespace, name }
     );

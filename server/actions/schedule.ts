@@ -4,6 +4,7 @@ import type { JobAction } from '@/model/actions/action';
 import { hasQuota, inWaves, lineOf } from '@/model/actions/order';
 import { at } from '@/model/objects/fields';
 import { holdsQuota, isUnfinished } from '@/model/objects/workload';
+import { labelSaysFalse } from '@/model/verdict/facts';
 import { count } from '@/model/wording';
 import type { Store } from '../store/store';
 import type { Turn } from './attempt';
@@ -54,7 +55,9 @@ export class Schedule {
         const defers: Turn['defers'] = (job) => (deferred = wave !== last && hasQuota(job));
         const result = await task.run({ ...AT_ONCE, defers });
         if (deferred) return void last.push(task);
-        if (result.outcome === 'applied' || result.outcome === 'unchanged') stopped.push(task);
+        const job = this.store.get(task.key ?? '')?.subject;
+        if (result.outcome === 'applied' || (result.outcome === 'unchanged' && job && labelSaysFalse(job)))
+          stopped.push(task);
         task.finish(result);
       });
     }
@@ -62,10 +65,12 @@ export class Schedule {
 
   /** Waits for Kueue to have none of these jobs in line. Returns how many it still has when nothing moves any more. */
   private async leftInLine(tasks: readonly Task[]): Promise<number> {
-    const isInLine = ({ key = '' }: Task) =>
-      this.store
-        .get(key)
-        ?.subject.workloads.some((slice) => isUnfinished(slice) && slice.active && !holdsQuota(slice));
+    const isInLine = ({ key = '' }: Task) => {
+      const job = this.store.get(key)?.subject;
+      // Kueue starts nothing that is being deleted.
+      if (!job || job.root?.deleting !== undefined) return false;
+      return job.workloads.some((slice) => isUnfinished(slice) && slice.active && !holdsQuota(slice));
+    };
     // Its Workload may come at any moment, or never.
     const isAboutToBe = ({ key = '' }: Task) => {
       const job = this.store.get(key);

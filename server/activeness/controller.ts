@@ -133,6 +133,8 @@ export class LabelController {
       const written = await this.write(writeFor(step, workload, now), term);
       if (written) this.announce(step, workload);
       if (written && step === 'resume') await untilRequeued(this.store, uid, term.signal);
+      // The next job must not wait for this one's bookkeeping, which the watch will ask for.
+      if (written?.type === 'Workload' && written.active !== workload.active) return undefined;
       workload = written ?? (await this.writer.read(addressOf(workload)));
     }
     return undefined;

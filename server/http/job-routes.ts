@@ -43,8 +43,8 @@ export const detail = (call: Call) => call.reports.detail(jobOf(call), call.prin
 export async function offers(call: Call): Promise<{ offers: Offer[] }> {
   const job = jobOf(call);
   if (!call.actions) return { offers: [] };
-  const { cluster, client } = liveCluster(call);
-  return { offers: await offersFor(job, { ...call.principal, client }, call.actions, cluster) };
+  const { client } = liveCluster(call);
+  return { offers: await offersFor(job, { ...call.principal, client }, call.actions.sources) };
 }
 
 export async function position(call: Call) {
