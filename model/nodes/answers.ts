@@ -31,6 +31,10 @@ export class Answers<Q, A> {
     this.keyOfAsker.set(uid, key);
   }
 
+  questionOf(uid: string): Q | undefined {
+    return this.entries.get(this.keyOfAsker.get(uid) ?? '')?.question;
+  }
+
   /** As of the last `review`. */
   answerFor(uid: string): A | undefined {
     const entry = this.entries.get(this.keyOfAsker.get(uid) ?? '');

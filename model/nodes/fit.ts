@@ -12,6 +12,8 @@ export interface Fit extends Pick<Suitability, 'pools' | 'newestNode' | 'startin
   /** A clause in lower case. */
   text: string;
   holder?: string | undefined;
+  /** When a node of its kind was last asked for, on behalf of any Pod that still has none. */
+  scaleUpAt?: number | undefined;
 }
 
 export interface FitAnalysis {

@@ -12,6 +12,7 @@ import { analyseFit, type Fit, type FitAnalysis } from './fit';
 import { Host, isDaemon } from './host';
 import type { ClusterNode } from './node';
 import { isRefused } from './refusal';
+import { ScaleUps } from './scale-ups';
 import type { Shape } from './shape';
 import { selectNodes, suitableNodes, type Narrowed, type Suitability } from './suitable';
 import { topologyObstacle, type Topology, type TopologyAsk } from './topology';
@@ -45,11 +46,12 @@ export class NodeLedger {
   private readonly topologies = new Map<string, Topology>();
   private readonly selections = new Map<string, Narrowed>();
   private readonly suitabilities = new Map<string, Suitability>();
+  private readonly scaleUps = new ScaleUps();
   private hostList: readonly Host[] | undefined;
 
   private readonly fits = new Answers<Shape, Fit>(
     ({ key }) => key,
-    (shape) => this.analyse(shape).fit,
+    (shape) => ({ ...this.analyse(shape).fit, scaleUpAt: this.scaleUps.latestFor(shape) }),
   );
   private readonly outlooks = new Answers<readonly TopologyAsk[], readonly TopologyOutlook[]>(
     (asks) => JSON.stringify(asks.map((ask) => ({ ...ask, shape: ask.shape.key }))),
@@ -85,6 +87,7 @@ export class NodeLedger {
   /** Takes objects of any kind, and keeps those that bear on nodes. */
   upsert(object: Slim): void {
     if (object.type === 'Pod') this.setPod(object.uid, object);
+    else if (object.type === 'Event') this.scaleUps.set(object.uid, object);
     else if (object.type === 'Node') this.setNode(object.name, object);
     else if (object.type === 'Topology') this.setNamed(this.topologies, object.name, object);
     else if (object.type === 'ResourceFlavor') this.setNamed(this.flavors, object.name, object);
@@ -95,6 +98,7 @@ export class NodeLedger {
   /** Leaves alone a newer object of the same name. */
   remove({ type, uid, name }: Slim): void {
     if (type === 'Pod') this.setPod(uid, undefined);
+    else if (type === 'Event') this.scaleUps.set(uid, undefined);
     else if (type === 'Workload') this.outlooks.ask(uid, undefined);
     else if (this.hostsByName.get(name)?.node.uid === uid) this.setNode(name, undefined);
     else if (this.topologies.get(name)?.uid === uid) this.setNamed(this.topologies, name, undefined);
@@ -163,14 +167,17 @@ export class NodeLedger {
 
   private beginPass(): void {
     const { structure, usedOn } = this.changes;
-    if (!structure && usedOn.size === 0) return;
+    const scaledUp = this.scaleUps.review((uid) => this.fits.questionOf(uid));
+    if (!structure && !scaledUp && usedOn.size === 0) return;
     this.changes = { structure: false, usedOn: new Set() };
     const pools = new Set(Array.from(usedOn, ({ pool }) => pool));
     const { fits, outlooks } = this;
     this.pass = (function* () {
       yield* fits.review(
         (fit) =>
-          structure || (fit.reason !== 'nodes-unavailable' && fit.pools.some((pool) => pools.has(pool))),
+          structure ||
+          scaledUp ||
+          (fit.reason !== 'nodes-unavailable' && fit.pools.some((pool) => pools.has(pool))),
       );
       if (structure) yield* outlooks.review(() => true);
     })();

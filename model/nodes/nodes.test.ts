@@ -308,6 +308,24 @@ describe('an autoscaler', () => {
   ])('%#', (objects, events, expected) => {
     expect(verdict(refused({ [GPU]: 1 }), objects, { events })).toMatch(expected);
   });
+
+  it.each([
+    ['waits for it', {}, 5, [], 'scaling-up'],
+    ['is stuck once it is long overdue', {}, 16, [], 'no-node-fits'],
+    ['is stuck if it needs another kind of node', { nodeSelector: { pool: 'typo' } }, 5, [], 'no-node-fits'],
+    ['is stuck if it was refused itself', {}, 5, [atLimit], 'scale-up-failed'],
+  ])("a Pod that comes during another's scale-up %s", (_name, spec, minutes, events, expected) => {
+    const later = { ...refused({ [GPU]: 4 }, spec), scheduledAt: ago(minutes - 1) };
+    const ledger = ledgerOf([...none, refused({ [GPU]: 1 }, {}, NO_ROOM, 'first'), later]);
+    const reason = () => {
+      ledger.takeOutdated(true);
+      const subject = { pods: [later], events: new Map([['waiter', events]]), eventsSeen: true };
+      return unplaced({ ...subject, nodes: ledger.factsFor([later], undefined) }, NOW, byName).reason;
+    };
+    expect(reason()).not.toBe('scaling-up');
+    ledger.upsert({ ...triggered(minutes), type: 'Event', uid: 'event', about: 'first' });
+    expect(reason()).toBe(expected);
+  });
 });
 
 describe('a lost node', () => {

@@ -59,11 +59,17 @@ function causeFor(pods: readonly [Pod, ...Pod[]], subject: Subject, now: number)
     const joined = `waits for node ${name}, which has joined and is still starting`;
     return { reason: 'scaling-up', text: joined, since, until: created + PROVISION_MS };
   }
-  if (subject.events.size === 0) return cause;
 
-  const events = pods.flatMap(({ uid }) => subject.events.get(uid) ?? []);
+  const events = subject.events.size > 0 ? pods.flatMap(({ uid }) => subject.events.get(uid) ?? []) : [];
   const scaleUp = scaleUpOf(events, fit?.newestNode ?? 0, now);
-  if (!scaleUp) return cause;
+  if (!scaleUp) {
+    // The autoscaler refuses a Pod in an Event within seconds, unless it fits a node that is already on its way.
+    const arrival = Math.min(fit?.scaleUpAt ?? -Infinity, since) + PROVISION_MS;
+    if (!isStuck || !subject.eventsSeen || now >= arrival) return cause;
+    const coming =
+      'cluster-autoscaler is adding a node of its kind for another Pod, and has not refused this one';
+    return { reason: 'scaling-up', text: coming, holder: 'cluster-autoscaler', since, until: arrival };
+  }
   const { status, autoscaler, until } = scaleUp;
   const told = { text: scaleUp.text, holder: autoscaler, since: Math.max(since, scaleUp.since), until };
   if (status === 'adding') return { ...told, reason: 'scaling-up' };
