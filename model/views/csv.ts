@@ -1,3 +1,4 @@
+import type { Resources } from '../quantity';
 import type { Row } from '../row';
 
 const COLUMNS = [
@@ -28,7 +29,20 @@ function cell(value: string | number | null | readonly string[]): string {
   return /[",;\t\r\n]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
 }
 
-export const CSV_HEADER = `${COLUMNS.join(',')},podsRunning,podsWanted\r\n`;
+const amounts = (resources: Resources | null) =>
+  resources ? Object.entries(resources).map(([resource, amount]) => `${resource}=${amount}`) : 'unknown';
+
+/** After the others, and only ever added to at the end, since scripts count columns. */
+const DERIVED_COLUMNS = Object.entries({
+  podsRunning: (row: Row) => row.pods.running,
+  podsWanted: (row: Row) => row.pods.wanted,
+  door: (row: Row) => row.door,
+  failure: (row: Row) => row.failure?.cause ?? null,
+  reserved: (row: Row) => amounts(row.reserved),
+  wasted: (row: Row) => amounts(row.wasted),
+});
+
+export const CSV_HEADER = `${[...COLUMNS, ...DERIVED_COLUMNS.map(([name]) => name)].join(',')}\r\n`;
 
 export const csvLine = (row: Row) =>
-  `${[...COLUMNS.map((column) => row[column]), row.pods.running, row.pods.wanted].map(cell).join(',')}\r\n`;
+  `${[...COLUMNS.map((column) => row[column]), ...DERIVED_COLUMNS.map(([, of]) => of(row))].map(cell).join(',')}\r\n`;

@@ -199,6 +199,24 @@ test.each(['cause', 'queue', 'owner', 'namespace'])(
   },
 );
 
+test('a CSV line ends with the door, the failure and the quota, where unknown is not none', () => {
+  const row = {
+    ...recorded().row('paused'),
+    failure: { cause: 'oom-killed' },
+    reserved: { cpu: '2', memory: '1024' },
+  };
+  expect(
+    [null, {}].map((wasted) =>
+      csvLine({ ...row, door: 'nodes', wasted })
+        .split(',')
+        .slice(-4),
+    ),
+  ).toEqual([
+    ['nodes', 'oom-killed', 'cpu=2 memory=1024', 'unknown\r\n'],
+    ['nodes', 'oom-killed', 'cpu=2 memory=1024', '\r\n'],
+  ]);
+});
+
 test('a CSV cell that starts like a formula stays text', () => {
   const line = csvLine({ ...recorded().row('paused'), summary: '=cmd|"x",y', holder: ' @a', priority: -1 });
   expect(line).toContain(`,"'=cmd|""x"",y",' @a,`);
