@@ -197,6 +197,7 @@ test('holding a full queue from the page admits none of those that wait', async 
   await page.getByRole('checkbox', { name: 'Select all matching jobs' }).check();
   await page.getByRole('region', { name: 'Selection' }).getByRole('button', { name: 'Hold' }).click();
   const all = count.toLocaleString('en-US');
+  await expect(dialog).toContainText('Stops 10 running Pods in all.', patience);
   await dialog.getByRole('button', { name: `Hold ${all} jobs` }).click(patience);
   await expect(dialog).toContainText(`${all} of ${all} done.`, patience);
   expect(

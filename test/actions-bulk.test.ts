@@ -3,6 +3,7 @@ import pLimit from 'p-limit';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { asTarget } from '@/model/actions/target';
 import { ACTIVE_LABEL } from '@/model/names';
+import { parseQuantity } from '@/model/quantity';
 import { job, namespace, priorityClass, queuePair } from '@/sandbox/samples';
 import { startSandbox } from '@/sandbox/sandbox';
 import { gatehouse as cli } from './support/cli';
@@ -122,6 +123,34 @@ describe.each(['without', 'with'])('%s the controller', (mode) => {
     expect(await outcomes('hold', jobs)).toEqual(new Set(['applied']));
     await expectHeldWithoutAdmissions(ns, { jobs, before: ['runs'] });
   });
+});
+
+test('outside Kueue, a hold gives no node to a Pod that waits for one', async () => {
+  const ns = 'unqueued';
+  await sandbox.create(namespace(ns));
+  const [{ metadata, status }] = await list('v1', 'Node');
+  const filling = {
+    cpu: Number(parseQuantity(status.allocatable.cpu) / 2_000_000_000n) + 1,
+    podSpec: {
+      affinity: {
+        nodeAffinity: {
+          requiredDuringSchedulingIgnoredDuringExecution: {
+            nodeSelectorTerms: [
+              { matchFields: [{ key: 'metadata.name', operator: 'In', values: [metadata.name] }] },
+            ],
+          },
+        },
+      },
+    },
+  };
+  const jobs = [await create(job(ns, 'runs', filling))];
+  await expect.poll(() => states(ns)).toEqual({ running: 1 });
+  for (let index = 0; index < 30; index++) jobs.push(await create(job(ns, `waits-${index}`, filling)));
+  await expect.poll(async () => (await facets(ns)).reason).toEqual({ unschedulable: 30 });
+  const order = await gatehouse.get(`/targets?namespace=${ns}&sort=name&for=hold`);
+  expect([order.targets.at(-1).name, await outcomes('hold', jobs)]).toEqual(['runs', new Set(['applied'])]);
+  await expect.poll(() => list('v1', 'Pod', ns)).toEqual([]);
+  expect((await list('v1', 'Event', ns)).filter(({ reason }) => reason === 'Scheduled')).toHaveLength(1);
 });
 
 test('a controller that finds many labels set, or removed, takes them in the same order', async () => {

@@ -56,6 +56,7 @@ export function Preview({ action, results }: { action: ActionName; results: Acti
     );
   const commands = changing.flatMap(({ kubectl }) => kubectl ?? []);
   const pods = changing.reduce((sum, result) => sum + (result.pods?.length ?? 0), 0);
+  const stopped = changing.reduce((sum, result) => sum + (result.stopsPods ?? 0), 0);
   return (
     <>
       <p className="flex items-center justify-between gap-2 text-base">
@@ -63,6 +64,7 @@ export function Preview({ action, results }: { action: ActionName; results: Acti
         {pods > 0 && ` and ${plural(pods, 'Pod')}`}. Only these will be touched.
         {commands.length > 0 && <CopyButton text={commands.join('\n')} what="the kubectl commands" />}
       </p>
+      {stopped > 0 && <Notice tone="warning" title={`Stops ${plural(stopped, 'running Pod')} in all.`} />}
       {warning}
       <OutcomeGroups entries={results.map(entryOf)} />
     </>

@@ -43,7 +43,7 @@ export interface Action {
 
 export interface JobAction extends Action {
   /**
-   * Among many targets. `quota-last`: it frees quota, which the other targets must not get.
+   * Among many targets. `quota-last`: it frees quota and nodes, which the other targets must not get.
    * `queue`: it lets jobs in, and the first in the queue must be first.
    */
   order: 'quota-last' | 'queue' | 'any';

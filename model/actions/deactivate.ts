@@ -46,14 +46,14 @@ export const deactivate: JobAction = {
       .filter(canDeactivate)
       .flatMap((workload) => [deactivation(workload), ...unmarkIfMarked(workload, now)]);
     if (changes.length === 0) return unchanged('Its Workload is already inactive.');
-    const { message, promise } = costOfStopping(subject);
+    const { message, ...cost } = costOfStopping(subject);
     return make({
       changes,
       message: sentences(
         message,
         'It stays inactive until an operator reactivates it; the label cannot undo this.',
       ),
-      promise,
+      ...cost,
       stopsFirst: sliceToStopFirst(subject.workloads),
     });
   },

@@ -47,7 +47,7 @@ export const deleteJob: JobAction = {
     if (objects.length === 0) return refuse(`This ${kind} cannot be read, so it is not deleted from here.`);
     const remaining = objects.filter((object) => !('deleting' in object) || object.deleting === undefined);
     if (remaining.length === 0) return unchanged('It is already being deleted.');
-    const { message: cost, promise } = costOfStopping(subject);
+    const { message: cost, stopsPods, promise } = costOfStopping(subject);
     const parent = root?.controller;
     const newPods = root ? [] : pods.map(({ uid, name }) => [shortId(uid), `Pod ${name} has joined it.`]);
     return make({
@@ -63,6 +63,7 @@ export const deleteJob: JobAction = {
         ...promise,
         harms: { ...promise.harms, ...progressOf(subject), ...Object.fromEntries(newPods) },
       },
+      stopsPods,
       independent: true,
       irreversible: true,
     });

@@ -40,7 +40,7 @@ function planSuspension(subject: Subject, root: Job | Owner): Plan {
   if (!field) return noSuspendField(subject, root);
   if (root.suspended) return unchanged('It is already suspended.');
   if (root.type === 'Owner' && root.suspendProblem) return refuse(`${root.suspendProblem}.`);
-  const { message, promise } = field.stopsPods
+  const { message, ...cost } = field.stopsPods
     ? costOfStopping(subject)
     : { message: 'The Pods that run are left to finish, and no new one starts.', promise: {} };
   return make({
@@ -50,7 +50,7 @@ function planSuspension(subject: Subject, root: Job | Owner): Plan {
       'It stays suspended until it is resumed.',
       mayIgnoreSuspend(root),
     ),
-    promise,
+    ...cost,
   });
 }
 
@@ -65,7 +65,7 @@ export const hold: JobAction = {
     const root = holdable(subject);
     if (!('type' in root)) return root;
     if (rootJob(subject)?.recreation || !isUnderKueue(subject)) return planSuspension(subject, root);
-    const { promise, ...cost } = costOfStopping(subject);
+    const { message, ...cost } = costOfStopping(subject);
     const workloads = subject.workloads.filter(isUnfinished);
     const enforced = controller === 'active';
     if (!enforced && workloads.length === 0)
@@ -81,8 +81,8 @@ export const hold: JobAction = {
     if (changes.length === 0) return unchanged('It is already held.');
     return make({
       changes,
-      message: sentences(cost.message || NOTHING_RUNS, 'Kueue will not admit it until it is resumed.'),
-      promise,
+      message: sentences(message || NOTHING_RUNS, 'Kueue will not admit it until it is resumed.'),
+      ...cost,
       stopsFirst: sliceToStopFirst(workloads),
       withoutWorkloadRights: enforced ? undefined : `${NO_ENFORCER}, and you may not change its Workload.`,
     });

@@ -1,7 +1,9 @@
 /** The order in which an action takes many jobs, so that those not yet reached do not start because of the others. */
 import { liveWorkload, type Subject } from '../join/subject';
+import { isLive } from '../objects/pod';
 import { holdsQuota } from '../objects/workload';
 import { clusterQueueOf } from '../verdict/facts';
+import { runningCount } from '../verdict/pod-facts';
 import { byQueueOrder } from '../views/queue-order';
 import type { JobAction } from './action';
 
@@ -12,9 +14,12 @@ export function lineOf(subject: Subject): string | undefined {
   return liveWorkload(subject) && !hasQuota(subject) ? (clusterQueueOf(subject) ?? '') : undefined;
 }
 
+const hasNodes = (subject: Subject) =>
+  runningCount(subject) > 0 || subject.pods.some((pod) => pod.node !== undefined && isLive(pod));
+
 /**
- * Waves to take one after the other. An action that frees quota takes the jobs without quota, then the first of each
- * line, which under StrictFIFO keeps the others back, and last those with quota.
+ * Waves to take one after the other. An action that stops jobs takes those that hold nothing; then the first of each
+ * line, which under StrictFIFO keeps the others back; then those with quota alone; and last those with Pods on nodes.
  */
 export function inWaves<T>(
   order: JobAction['order'],
@@ -26,14 +31,15 @@ export function inWaves<T>(
     .map((item) => ({ item, subject: subjectOf(item) }))
     .sort((a, b) => byQueueOrder(a.subject?.workloads[0], b.subject?.workloads[0]));
   if (order === 'queue') return [jobs.map(({ item }) => item)];
-  const [rest, heads, holders]: [T[], T[], T[]] = [[], [], []];
+  const [rest, heads, withQuota, onNodes]: [T[], T[], T[], T[]] = [[], [], [], []];
   const lines = new Set<string>();
   for (const { item, subject } of jobs) {
     const line = subject?.workloads[0]?.active ? lineOf(subject) : undefined;
-    if (subject && hasQuota(subject)) holders.push(item);
+    if (subject && hasNodes(subject)) onNodes.push(item);
+    else if (subject && hasQuota(subject)) withQuota.push(item);
     else if (line === undefined || lines.has(line)) rest.push(item);
     else heads.push(item);
     if (line !== undefined) lines.add(line);
   }
-  return [rest, heads, holders];
+  return [rest, heads, withQuota, onNodes];
 }

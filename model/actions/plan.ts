@@ -22,6 +22,7 @@ export interface Changes {
   stopsFirst?: Workload | undefined;
   /** The refusal to give if the user may not write the Workload. */
   withoutWorkloadRights?: string | undefined;
+  stopsPods?: number;
   evicts?: RowRef[];
 }
 

@@ -59,6 +59,7 @@ function planDrain(queue: Queue, { jobs, holders }: QueueContext): Plan {
       harms: Object.fromEntries(harms),
       atMost: { 'Its running Pods': running, 'Its jobs that cannot be seen': unseen },
     },
+    stopsPods: running,
     evicts,
     irreversible: plainPods > 0,
   });

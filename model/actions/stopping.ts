@@ -8,7 +8,11 @@ import type { PreviewPromise } from './promise';
 import { sentences } from './sentences';
 
 /** What stopping a job costs. The message is empty if that is nothing. */
-export function costOfStopping(subject: Subject): { message: string; promise: Required<PreviewPromise> } {
+export function costOfStopping(subject: Subject): {
+  message: string;
+  stopsPods: number;
+  promise: PreviewPromise;
+} {
   // An action reads the Job anew and not its Pods, so the Job may know of some that the watch has yet to bring.
   const ofJobs = (pick: (job: Job) => number) =>
     subject.jobs.reduce((sum, job) => sum + (job.outcome ? 0 : pick(job)), 0);
@@ -29,8 +33,8 @@ export function costOfStopping(subject: Subject): { message: string; promise: Re
       others > 0 && `Removes ${count(others, 'Pod')} that ${others > 1 ? 'are' : 'is'} not running.`,
       hasQuota && 'Gives up its quota.',
     ),
+    stopsPods: running,
     promise: {
-      same: {},
       atMost: { 'Its Pods': live, 'Its running Pods': running },
       harms: hasQuota ? { quota: 'It has been given quota.' } : {},
     },

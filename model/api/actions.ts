@@ -83,6 +83,8 @@ export interface ActionResult extends Target {
   message: string;
   changes: ChangeResult[];
   irreversible?: boolean;
+  /** How many running Pods it stops. */
+  stopsPods?: number;
   /** For `stop-queue` with `drain`: the jobs that lose their quota. */
   evicts?: RowRef[];
   /** For `recreate`: the new Job, once it exists. */

@@ -26,7 +26,7 @@ export function summarise(
   const failure = FAILURES_WORST_FIRST.map((worst) => changes.find(({ outcome }) => outcome === worst)).find(
     Boolean,
   );
-  const { message, promise, irreversible, evicts } = plan;
+  const { message, promise, irreversible, stopsPods, evicts } = plan;
   if (failure) {
     const partly =
       made > 0 ? ` ${made} of ${changes.length} changes ${dryRun ? 'would be' : 'were'} made.` : '';
@@ -42,6 +42,7 @@ export function summarise(
     changes,
     kubectl,
     irreversible,
+    stopsPods,
     evicts,
     promise,
   };

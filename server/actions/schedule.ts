@@ -5,6 +5,7 @@ import { hasQuota, inWaves, lineOf } from '@/model/actions/order';
 import { at } from '@/model/objects/fields';
 import { holdsQuota, isUnfinished } from '@/model/objects/workload';
 import { labelSaysFalse } from '@/model/verdict/facts';
+import { unboundPods } from '@/model/verdict/pod-facts';
 import { count } from '@/model/wording';
 import type { Store } from '../store/store';
 import type { Turn } from './attempt';
@@ -21,6 +22,8 @@ export interface Task {
 export const CONCURRENCY = 16;
 /** How long a wave may show no further effect before the next is given up. */
 const WAVE_STALL_MS = 10_000;
+
+const FIRST_WAVE_WITH_QUOTA = 2;
 
 const AT_ONCE: Turn = { ready: Promise.resolve(), defers: () => false };
 
@@ -52,7 +55,8 @@ export class Schedule {
           return task.finish(nothingWritten('failed', message));
         }
         let deferred = false;
-        const defers: Turn['defers'] = (job) => (deferred = wave !== last && hasQuota(job));
+        const defers: Turn['defers'] = (job) =>
+          (deferred = waves.indexOf(wave) < FIRST_WAVE_WITH_QUOTA && hasQuota(job));
         const result = await task.run({ ...AT_ONCE, defers });
         if (deferred) return void last.push(task);
         const job = this.store.get(task.key ?? '')?.subject;
@@ -63,7 +67,7 @@ export class Schedule {
     }
   }
 
-  /** Waits for Kueue to have none of these jobs in line. Returns how many it still has when nothing moves any more. */
+  /** Waits until none of these jobs can start. Returns how many Kueue still has in line when nothing moves any more. */
   private async leftInLine(tasks: readonly Task[]): Promise<number> {
     const isInLine = ({ key = '' }: Task) => {
       const job = this.store.get(key)?.subject;
@@ -71,12 +75,13 @@ export class Schedule {
       if (!job || job.root?.deleting !== undefined) return false;
       return job.workloads.some((slice) => isUnfinished(slice) && slice.active && !holdsQuota(slice));
     };
-    // Its Workload may come at any moment, or never.
-    const isAboutToBe = ({ key = '' }: Task) => {
+    // These are waited for, but hold nothing up: the Workload may never come, and some owners keep their Pods.
+    const mayYetStart = ({ key = '' }: Task) => {
       const job = this.store.get(key);
-      return job?.cause === 'workload-missing' && job.row.state === 'waiting';
+      if (job?.cause === 'workload-missing') return job.row.state === 'waiting';
+      return job !== undefined && unboundPods(job.subject).length > 0;
     };
-    const isOpen = (task: Task) => isInLine(task) || isAboutToBe(task);
+    const isOpen = (task: Task) => isInLine(task) || mayYetStart(task);
     let open = tasks.filter(isOpen);
     while (
       open.length > 0 &&

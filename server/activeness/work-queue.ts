@@ -6,17 +6,17 @@ const MAX_RETRY_MS = 60_000;
 /** Where a key stands among the others. */
 export interface Place {
   /** A key starts only when none of a lower tier waits or runs. */
-  tier: 0 | 1 | 2;
+  tier: 0 | 1 | 2 | 3;
   /** The keys of one lane run one at a time, in the order in which they were added. */
   lane?: string | undefined;
 }
 
 /** Also for retries, so that a key that keeps failing holds up no other. */
-export const LAST_PLACE: Place = { tier: 2 };
+export const LAST_PLACE: Place = { tier: 3 };
 
 /** Runs `work` for each key: never twice at once, again if it was added meanwhile, and with backoff after a failure. */
 export class WorkQueue {
-  private readonly tiers = [new Map<string, Place>(), new Map<string, Place>(), new Map<string, Place>()];
+  private readonly tiers = Array.from({ length: LAST_PLACE.tier + 1 }, () => new Map<string, Place>());
   private readonly running = new Map<string, Place>();
   private readonly retries = new Map<string, Backoff>();
   private readonly timers = new Map<string, NodeJS.Timeout>();
