@@ -15,6 +15,8 @@ export interface SpecReading {
   minPods?: number | undefined;
   /** It starts its Jobs one after another. */
   ordered?: boolean;
+  /** Its work is started by a Job, beside the Pods that `minPods` counts. */
+  hasLauncherJob?: boolean;
   /** Its work runs in Pods that it does not own. */
   borrowsPods?: boolean;
   /** Why this one must not be suspended, though its kind can be. */

@@ -92,6 +92,8 @@ export const APP_WRAPPER: Framework = {
         : undefined,
       progress: phase === 'Running' ? 'running' : 'no-pods',
       remark: unhealthy?.message,
+      // Each reset removes its Pods and begins anew.
+      changedAt: unhealthy?.at,
     };
   },
 };

@@ -43,9 +43,15 @@ function trainingJob(kind: string, replicaSpecs: string, spareWorkers = aboveEla
       const replicas = (role: string) => (roles[role] ? templateOf(roles[role]).count : 0);
       const templates = Object.values(roles).map(templateOf);
       // From v2 on, the launcher is a Job. An evaluator only reads checkpoints.
-      const apart = (apiVersion.endsWith('/v1') ? 0 : replicas('Launcher')) + replicas('Evaluator');
+      const launchers = apiVersion.endsWith('/v1') ? 0 : replicas('Launcher');
+      const apart = launchers + replicas('Evaluator');
       const minPods = totalPods(templates) - apart - spareWorkers(replicas('Worker'), spec);
-      return { templates, gang: true, minPods: minPods > 0 ? minPods : undefined };
+      return {
+        templates,
+        gang: true,
+        minPods: minPods > 0 ? minPods : undefined,
+        hasLauncherJob: launchers > 0,
+      };
     },
     readStatus,
   };

@@ -1,4 +1,5 @@
 import { at, integer, record, text, time } from '../objects/fields';
+import { because } from '../wording';
 import { SPEC_SUSPEND, podTemplate, type Framework } from './framework';
 
 export const SPARK_APPLICATION: Framework = {
@@ -35,9 +36,14 @@ export const SPARK_APPLICATION: Framework = {
         obstacle: { type: 'error', message: message || `Submission ${attempt} failed`, at: changedAt },
       };
     }
+    const isBetweenRuns = ['PENDING_RERUN', 'INVALIDATING', 'SUCCEEDING', 'FAILING', 'UNKNOWN'].includes(
+      text(state) ?? '',
+    );
     return {
       progress: state === 'RUNNING' ? 'running' : state === 'SUBMITTED' ? 'has-pods' : 'no-pods',
-      remark: message || undefined,
+      remark: isBetweenRuns
+        ? because(`The Spark operator reports ${text(state)}`, message)
+        : message || undefined,
       changedAt,
     };
   },

@@ -23,6 +23,12 @@ const UNPLACED = [
 type Cause = Omit<Finding, 'summary' | 'reason'> & { reason: (typeof UNPLACED)[number]; text: string };
 type NameOf = (pod: Pod) => string;
 
+const LEADS = {
+  'no-node-fits': 'no node would take it even if empty',
+  'nodes-unavailable': 'the nodes are cordoned or in trouble',
+  unschedulable: 'not scheduled',
+};
+
 /** What the nodes as they are say, before any autoscaler is heard. */
 function causeOnNodes(pod: Pod, fit: Fit | undefined) {
   const { words, isModelled, proves } = readRefusal(pod.unschedulable ?? '');
@@ -30,8 +36,8 @@ function causeOnNodes(pod: Pod, fit: Fit | undefined) {
   if (!isModelled || !fit || fit.reason === 'unexplained') {
     // Where the Nodes show one that would do, the message is out of date, and proves nothing.
     const proven = isModelled && fit ? undefined : proves;
-    const lead = isModelled && proven ? 'no node would take it even if empty' : 'not scheduled';
-    return { reason: proven ?? 'unschedulable', text: `${lead}; ${says}`, holder: undefined } as const;
+    const reason = proven ?? 'unschedulable';
+    return { reason, text: `${LEADS[reason]}; ${says}`, holder: undefined } as const;
   }
   const { reason, text, holder } = fit;
   return { reason: reason === 'full' ? 'unschedulable' : reason, text, holder } as const;
@@ -39,7 +45,8 @@ function causeOnNodes(pod: Pod, fit: Fit | undefined) {
 
 /** `pods` have one shape. An autoscaler may write its Events on only some of them. */
 function causeFor(pods: readonly [Pod, ...Pod[]], subject: Subject, now: number): Cause {
-  const [pod] = pods;
+  // Volcano also writes on the Pods of a gang that it could place, and those are not the cause.
+  const pod = pods.find(({ unschedulable = '' }) => readRefusal(unschedulable).isModelled) ?? pods[0];
   const fit = pod.shape && subject.nodes?.fits.get(pod.shape.key);
   const { reason, text, holder } = causeOnNodes(pod, fit);
   const since = pod.scheduledAt ?? pod.created;
@@ -74,11 +81,15 @@ function causeFor(pods: readonly [Pod, ...Pod[]], subject: Subject, now: number)
   const told = { text: scaleUp.text, holder: autoscaler, since: Math.max(since, scaleUp.since), until };
   if (status === 'adding') return { ...told, reason: 'scaling-up' };
   if (status === 'failed' || status === 'overdue') return { ...told, reason: 'scale-up-failed' };
-  // Refused. Where some node could hold the Pod, it still gets the place of one that ends.
+  const refused = `${text.replace(/\.$/, '')}; ${scaleUp.text}`;
+  // Without the Nodes, nothing shows that any could hold the Pod. A place that comes free soon would.
+  if (!fit && !isStuck && status === 'at-limit')
+    return { ...told, reason: 'scale-up-failed', text: refused, expectedUntil: told.since + PROVISION_MS };
+  // Where some node could hold the Pod, it still gets the place of one that ends.
   return {
     ...cause,
     reason: status === 'at-limit' && reason === 'no-node-fits' ? 'scale-up-failed' : reason,
-    text: `${text.replace(/\.$/, '')}; ${scaleUp.text}`,
+    text: refused,
     holder: holder ?? (isStuck ? autoscaler : undefined),
   };
 }
@@ -113,9 +124,13 @@ function lossOf(pod: Pod, { nodes, events }: Subject) {
     const loss = nodes.lost.get(pod.node);
     return loss === 'gone' ? { text: 'gone', since: undefined } : loss;
   }
+  const { failure, ready, readyChanged } = pod;
+  // A taint also evicts from a healthy node, but there the Pod is ready until then.
+  const evictedUnready = failure?.cause === 'node-lost' && !ready && (readyChanged ?? 0) < (failure.at ?? 0);
+  if (pod.phase === 'Unknown' || evictedUnready) return { text: 'not ready', since: readyChanged };
   // The node controller marks the Pod not ready as it writes the Event. A later change means that the kubelet is back.
   const event = events.get(pod.uid)?.find(({ reason }) => reason === 'NodeNotReady');
-  const stands = event && !pod.ready && (pod.readyChanged ?? 0) <= event.at + EVENT_LAG_MS;
+  const stands = event && !ready && (readyChanged ?? 0) <= event.at + EVENT_LAG_MS;
   return stands ? { text: 'not ready', since: event.at } : undefined;
 }
 
@@ -126,13 +141,14 @@ export function lostSince(subject: Subject, pod: Pod): number | undefined {
 }
 
 export function nodeLost(subject: Subject, nameOf: NameOf): Finding | undefined {
-  if (subject.nodes ? subject.nodes.lost.size === 0 : subject.events.size === 0) return undefined;
+  if (subject.nodes?.lost.size === 0) return undefined;
   const stranded = subject.pods
     .flatMap((pod) => {
       const loss = lossOf(pod, subject);
       return loss ? { pod, ...loss } : [];
     })
-    .sort((a, b) => (a.since ?? 0) - (b.since ?? 0));
+    // A node that is merely absent goes last, since a dump may have left it out.
+    .sort((a, b) => (a.since ?? Number.MAX_VALUE) - (b.since ?? Number.MAX_VALUE));
   const [first] = stranded;
   if (!first) return undefined;
   const { pod, text, since } = first;

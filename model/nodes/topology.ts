@@ -96,5 +96,5 @@ export function topologyObstacle(
   if (most >= ask.count) return undefined;
   const slices = slice ? `, ${slice.size} to a ${slice.level}` : '';
   const where = required ? ` in one ${required}${slices}; the largest` : `${slices}; its nodes`;
-  return `needs ${count(ask.count, 'Pod')}${where} would hold ${most} even if empty${unavailable > 0 ? `, with ${count(unavailable, 'node')} unavailable` : ''}`;
+  return `needs ${count(ask.count, 'Pod')}${where} would hold ${most} even if empty${unavailable > 0 ? `, not counting ${count(unavailable, 'node')} cordoned or in trouble` : ''}`;
 }

@@ -8,12 +8,22 @@ export const MOUNT_FAILURES = ['FailedMount', 'FailedAttachVolume', 'FailedMapVo
 export const SANDBOX_FAILURES = ['FailedCreatePodSandBox', 'FailedCreatePodContainer', 'NetworkNotReady'];
 export const CLAIM_FAILURES = ['ProvisioningFailed', 'FailedBinding', 'VolumeMismatch', 'ClaimLost'];
 export const DEVICE_FAILURES = ['FailedResourceClaimCreation', 'FailedPrepareDynamicResources'];
+export const OWNERSHIP_CHANGE = 'VolumePermissionChangeInProgress';
+/** By which a scheduler other than the default one may say why a Pod waits. The last three are YuniKorn's. */
+export const SCHEDULER_REMARKS = [
+  'FailedScheduling',
+  'Unschedulable',
+  'Scheduling',
+  'GangScheduling',
+  'Informational',
+];
 
 const KEPT_REASONS = new Set([
   ...MOUNT_FAILURES,
   ...SANDBOX_FAILURES,
   ...CLAIM_FAILURES,
   ...DEVICE_FAILURES,
+  OWNERSHIP_CHANGE,
   'FailedCreate',
   'SuccessfulAttachVolume',
   'Pulling',
@@ -73,9 +83,8 @@ export function slimEvent(raw: Json): ObjectEvent | undefined {
   const isKept =
     KEPT_REASONS.has(reason) ||
     (reason === 'Pulled' && message.startsWith('Successfully')) ||
-    // A scheduler's own refusal is in the Pod's status too; Karpenter's is not.
-    (reason === 'FailedScheduling' &&
-      (source.includes('karpenter') || message.startsWith('Failed to sched'))) ||
+    // The default scheduler's refusal is in the Pod's status too; Karpenter's and another scheduler's may not be.
+    (kind === 'Pod' && SCHEDULER_REMARKS.includes(reason) && source !== 'default-scheduler') ||
     (warning && frameworkOf({ apiVersion: text(apiVersion) ?? '', kind: text(kind) ?? '' }));
   if (!about || !isKept) return undefined;
   const lastAt = eventTime(raw) ?? 0;

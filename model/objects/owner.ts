@@ -46,6 +46,7 @@ export function slimOwner(raw: Json, apiVersion: string, kind: string): Owner {
     gang: reading?.gang ?? false,
     minPods: reading?.minPods,
     ordered: reading?.ordered ?? false,
+    hasLauncherJob: reading?.hasLauncherJob ?? false,
     borrowsPods: reading?.borrowsPods ?? false,
     suspendProblem: reading?.suspendProblem,
     podCount: totalPods(templates),

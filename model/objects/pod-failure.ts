@@ -32,6 +32,14 @@ function podLevelCause(status: Json, disruption: Json | undefined): FailureCause
   return CAUSE_BY_REASON.get(reason) ?? CAUSE_BY_REASON.get(disruption?.reason);
 }
 
+/** A device plugin's or driver's word, which the kubelet passes on with the feature ResourceHealthStatus. */
+function unhealthyDevice(container: Json): string {
+  const device = records(container.allocatedResourcesStatus)
+    .flatMap(({ resources }) => records(resources))
+    .find(({ health }) => health === 'Unhealthy');
+  return device ? `device ${text(device.resourceID)} is unhealthy` : '';
+}
+
 /** `stoppedFrom` is when the Pod was told to stop: how a container takes that is no failure. */
 function containerFailures(spec: Json, status: Json, stoppedFrom: number): PodFailure[] {
   const failures: PodFailure[] = [];
@@ -49,7 +57,9 @@ function containerFailures(spec: Json, status: Json, stoppedFrom: number): PodFa
       const outOfMemory = end.reason === 'OOMKilled';
       // The kubelet stops native sidecars when the work has ended.
       if (isInit && declared?.restartPolicy === 'Always' && end === current && !outOfMemory) continue;
-      const message = START_ERRORS.includes(text(end.reason) ?? '') ? (text(end.message) ?? '') : '';
+      const message = START_ERRORS.includes(text(end.reason) ?? '')
+        ? (text(end.message) ?? '')
+        : unhealthyDevice(container);
       let cause: FailureCause = isInit ? 'init-failed' : 'exit-code';
       if (outOfMemory) cause = 'oom-killed';
       else if (DEVICE.test(message)) cause = 'device-error';

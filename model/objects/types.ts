@@ -134,10 +134,11 @@ export interface Owner extends Submitted {
   statusWrites: readonly Write[];
   /** A CronJob's `concurrencyPolicy`. */
   concurrencyPolicy: string | undefined;
-  /** These five are explained at `SpecReading`. */
+  /** These six are explained at `SpecReading`. */
   gang: boolean;
   minPods: number | undefined;
   ordered: boolean;
+  hasLauncherJob: boolean;
   borrowsPods: boolean;
   suspendProblem: string | undefined;
   /** Of its Pod templates together. */

@@ -94,6 +94,9 @@ export function finalFailure(subject: Subject, outcome: Outcome, culprit: Failed
   const told = [own, ...ofJobs].find((each) => each && each.cause !== 'unknown') ?? ofOutcome(outcome);
   if (!culprit) return told;
   const failure = ofPod(culprit);
+  // The deadline is what stopped that Pod.
+  if (told.cause === 'deadline' && subject.root !== culprit && failedAt(culprit) >= (outcome.at ?? Infinity))
+    return told;
   if (subject.root !== culprit && (told.cause === 'deadline' || told.cause === 'invalid'))
     return { ...told, message: `${told.message} Before that, ${failure.message}` };
   // An operator's message may hold the application's own error, where a Job's only counts the tries.

@@ -19,16 +19,26 @@ function memoizeLast<T>(compute: (subject: Subject) => T): (subject: Subject) =>
 
 /** Proxies and agents, which run for as long as the Pod does. */
 const SIDECAR_NAME =
-  /sidecar|proxy$|^(logs?-?(shipper|forwarder|collector|agent)|metrics-exporter|datadog-agent|envoy|daprd|vault-agent|consul-dataplane|fluent-?bit|fluentd|filebeat|promtail|otc-container|otel-collector|jaeger-agent)$/;
+  /sidecar|(proxy|tunnel)$|^(cloud-?sql|logs?-?(shipper|forwarder|collector|agent)|metrics-exporter|datadog-agent|envoy|daprd|vault-agent|consul-dataplane|fluent-?bit|fluentd|filebeat|promtail|otc-container|otel-collector|jaeger-agent)$/;
+
+/** By convention, or because a framework demands it, these do the Pod's work. */
+const MAIN_NAME = /^(main|pytorch|tensorflow|xgboost|paddle|jax|spark-kubernetes-driver)$/;
+/** What only serves a main container, though in another Pod it may be the work. */
+const SERVER_NAME =
+  /^(redis|postgres(ql)?|mysql|pgbouncer|nginx|dind|tensorboard)$|(agent|exporter|logger|shipper|tailer|monitor)$/;
 
 /** Whether the Pod's work has ended and only sidecars run. A helper that ends before the work is no such case. */
 export function isKeptOpen({ jobs }: Subject, { partlyEnded, controller }: Pod): boolean {
   if (!partlyEnded) return false;
   const declared = jobs.find(({ uid }) => uid === controller?.uid)?.containers ?? NO_ITEMS;
+  const { ended, running } = partlyEnded;
+  const mainHasEnded = ended.some((name) => MAIN_NAME.test(name));
   // What its template does not have was injected.
   const isSidecar = (name: string) =>
-    SIDECAR_NAME.test(name) || (declared.length > 0 && !declared.includes(name));
-  return partlyEnded.running.every(isSidecar) && !partlyEnded.ended.every(isSidecar);
+    SIDECAR_NAME.test(name) ||
+    (mainHasEnded && SERVER_NAME.test(name)) ||
+    (declared.length > 0 && !declared.includes(name));
+  return running.every(isSidecar) && !ended.every(isSidecar);
 }
 
 export const isWorking = (subject: Subject, pod: Pod) =>
@@ -77,10 +87,19 @@ export function isGang(subject: Subject): boolean {
 
 const isOfJob = ({ controller }: Pod) => controller?.kind === 'Job' && controller.apiVersion === 'batch/v1';
 
+/** An operator may make the launcher's Job only once the workers are ready, so until then none is missing. */
+function lacksLauncher(subject: Subject): boolean {
+  const { pods, jobs, ownersSeen } = subject;
+  const owner = rootOwner(subject);
+  if (!owner?.hasLauncherJob || !ownersSeen || jobs.length > 0 || owner.status.progress === 'running')
+    return false;
+  return pods.length < owner.podCount && pods.every(({ ready }) => ready);
+}
+
 /** Whether it has the Pods that it needs to work, though it may want more. */
 export const hasQuorum = memoizeLast((subject): boolean => {
   const minPods = rootOwner(subject)?.minPods;
-  if (minPods === undefined) return false;
+  if (minPods === undefined || lacksLauncher(subject)) return false;
   const isThere = (pod: Pod) => pod.phase === 'Succeeded' || isWorking(subject, pod);
   return (
     subject.pods.filter((pod) => !isOfJob(pod) && isThere(pod)).length >= minPods &&
@@ -119,7 +138,7 @@ export const missingPods = memoizeLast((subject): number => {
     return ofJobs + (owner.ordered || jobs.length === 0 ? 0 : Math.max(withoutJob, 0));
   }
   const present = pods.filter((pod) => !isOfJob(pod) && (isLive(pod) || pod.phase === 'Succeeded'));
-  return ofJobs + Math.max(owner.minPods - present.length, 0);
+  return ofJobs + Math.max(owner.minPods - present.length, 0) + Number(lacksLauncher(subject));
 });
 
 /** Whether it may have Pods that are not among the subject's. */

@@ -1,6 +1,8 @@
 /** The gates, and whether each Pod gets a node and starts. Pods come oldest first, so the first has waited longest. */
-import { liveWorkload, rootOwner, type Subject } from '../join/subject';
+import { eventsAbout, liveWorkload, rootOwner, type Subject } from '../join/subject';
+import { PROVISION_MS } from '../nodes/autoscaler';
 import * as nodes from '../nodes/rules';
+import { SCHEDULER_REMARKS } from '../objects/event';
 import { isLive, troubleBegan } from '../objects/pod';
 import { conditionOf } from '../objects/workload';
 import { because, count, quoted } from '../wording';
@@ -65,12 +67,12 @@ export const containerWaiting: Rule = (subject) => {
 export const unplaced: Rule = (subject, now) => {
   const finding = isRemote(subject) ? undefined : nodes.unplaced(subject, now, podLabel);
   if (!finding) return undefined;
-  // Scaling from zero looks just the same, so only an autoscaler's own refusal, which names it, proves more.
+  // Scaling from zero looks just the same, for as long as a node may take to come.
   if (subject.scaleUpsUnknown && !finding.holder && REASONS[finding.reason].state === 'stuck')
     return {
-      reason: 'unschedulable',
-      summary: `${finding.summary} The dump has no Nodes, so whether one is coming cannot be told.`,
-      since: finding.since,
+      ...finding,
+      meanwhile: `${finding.summary} The snapshot does not show whether a node is coming.`,
+      expectedUntil: finding.since + PROVISION_MS,
     };
   const said =
     finding.reason === 'unschedulable' && (gangSchedulerSays(subject) ?? gangSchedulerQueue(subject));
@@ -86,6 +88,15 @@ export const schedulerSilent: Rule = (subject) => {
     (isGang(subject) &&
       subject.pods.some((other) => other.unschedulable && other.scheduler === pod?.scheduler));
   if (!pod || spokeOfGang()) return undefined;
+  const remark = unheard
+    .flatMap((each) => eventsAbout(subject, each))
+    .find(({ reason, source }) => SCHEDULER_REMARKS.includes(reason) && !source.includes('karpenter'));
+  if (remark)
+    return {
+      reason: 'unschedulable',
+      summary: because(`${share(unheard, subject)} not scheduled; ${pod.scheduler} says`, remark.message),
+      since: pod.created,
+    };
   return {
     reason: 'scheduler-silent',
     holder: pod.scheduler,

@@ -185,12 +185,20 @@ export function backoffFinding(
 ): Finding | undefined {
   if (retry?.at === undefined || retry.at <= now) return undefined;
   const evicted = standing(workload, 'Evicted');
+  // An eviction resets every check to Pending, and leaves the earlier state in its message.
+  const check = workload.checks.find(
+    ({ state, message }) => state === 'Retry' || message.endsWith('Previously: Retry'),
+  );
+  const due = `Retry ${retry.count || 1} is due at ${iso(retry.at)}`;
   return {
     reason: 'requeue-backoff',
-    summary: because(
-      `Retry ${retry.count || 1} is due at ${iso(retry.at)}, after an eviction`,
-      evicted?.message,
-    ),
+    holder: check?.name,
+    summary: check
+      ? because(
+          `${due}, as the check ${check.name} asked`,
+          check.state === 'Retry' ? check.message : evicted?.message,
+        )
+      : because(`${due}, after an eviction`, evicted?.message),
     until: retry.at,
     ...dated(evicted?.at, workload.created),
   };

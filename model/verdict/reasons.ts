@@ -638,7 +638,7 @@ const reasons = {
     phase: 'starting',
     inQueue: false,
     label: 'Initializing',
-    meaning: 'An init container is running.',
+    meaning: "An init container is running, or the kubelet is giving a volume's files to the Pod's fsGroup.",
     nextStep: "Wait. If it takes too long, read the init container's logs.",
     actions: [],
   },

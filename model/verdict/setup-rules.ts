@@ -1,6 +1,13 @@
 /** What a Pod needs before its containers can start: volumes, devices, a sandbox and images. */
 import { eventsAbout, type Subject } from '../join/subject';
-import { CLAIM_FAILURES, DEVICE_FAILURES, MOUNT_FAILURES, SANDBOX_FAILURES } from '../objects/event';
+import { volumeRefusal } from '../nodes/refusal';
+import {
+  CLAIM_FAILURES,
+  DEVICE_FAILURES,
+  MOUNT_FAILURES,
+  OWNERSHIP_CHANGE,
+  SANDBOX_FAILURES,
+} from '../objects/event';
 import type { ObjectEvent, PersistentVolumeClaim, Pod } from '../objects/types';
 import { because } from '../wording';
 import { STALLED_MS, earliest, latest, type Finding, type Rule } from './finding';
@@ -39,6 +46,7 @@ const SETUP_STEPS = [
   ['FailedAttachVolume'],
   ['SuccessfulAttachVolume'],
   ['FailedMount', 'FailedMapVolume'],
+  [OWNERSHIP_CHANGE],
   ['FailedPrepareDynamicResources'],
   ['FailedCreatePodSandBox'],
   ['Pulling'],
@@ -57,8 +65,11 @@ function setupFailure(
   if (!isBeingSetUp(pod) || pod.sandboxReady) return undefined;
   const events = eventsAbout(subject, pod);
   const isOvertaken = (event: ObjectEvent) =>
-    events.some(
-      (later) => later.at >= event.at && stepOf(later) > stepOf(event) && !MOUNT_TIMEOUT.test(later.message),
+    events.some((later) =>
+      // The kubelet keeps timing out while it is at work on a volume.
+      later.reason === OWNERSHIP_CHANGE
+        ? MOUNT_TIMEOUT.test(event.message)
+        : later.at >= event.at && stepOf(later) > stepOf(event) && !MOUNT_TIMEOUT.test(later.message),
     );
   const failures = events.filter((event) => reasons.includes(event.reason) && !isOvertaken(event));
   const telling = failures.find(({ message }) => !MOUNT_TIMEOUT.test(message)) ?? failures[0];
@@ -67,11 +78,11 @@ function setupFailure(
 }
 
 const MISSING_OBJECT = /(secret|configmap|persistentvolumeclaim)s? "([^"]+)" not found/i;
+const OF_PERSISTENT_VOLUME = /for volume "pvc-|^(Multi-Attach|AttachVolume|MountVolume\.MountDevice)/;
 const CLAIM_REFUSAL =
   /persistentvolumeclaim "[^"]+" (not found|is being deleted|bound to non-existent[^.]*)|pod has unbound immediate PersistentVolumeClaims|running PreBind plugin "VolumeBinding".*/i;
-/** Where some nodes were refused for other causes, one of those may yet do. */
-const VOLUME_RULES_OUT_ALL =
-  /0\/(\d+) nodes are available: (\1 node\(s\) (had volume node affinity conflict|didn't match PersistentVolume's node affinity|didn't find available persistent volumes to bind|had no available volume zone))\./;
+
+const isProvisioningFailure = ({ reason }: ObjectEvent) => reason === 'ProvisioningFailed';
 
 function unboundClaim(subject: Subject, claim: PersistentVolumeClaim, since: number): SetupTrouble {
   const events = eventsAbout(subject, claim);
@@ -109,11 +120,12 @@ const claimTrouble: PodCheck = (subject, pod) => {
       };
     }
     // A claim that waits for its first consumer is rightly unbound until the scheduler has chosen a node.
-    if (claim.phase !== 'Bound' && (said || claim.hasSelectedNode))
-      return unboundClaim(subject, claim, since);
+    const wasTried =
+      claim.hasSelectedNode || (!message && eventsAbout(subject, claim).some(isProvisioningFailure));
+    if (claim.phase !== 'Bound' && (said || wasTried)) return unboundClaim(subject, claim, since);
   }
   const areBound = pod.volumeClaims.length > 0 && pod.volumeClaims.every((name) => subject.claims.has(name));
-  const detail = VOLUME_RULES_OUT_ALL.exec(message)?.[2] ?? (areBound ? undefined : said);
+  const detail = volumeRefusal(message) ?? (areBound ? undefined : said);
   const names = pod.volumeClaims.join(', ');
   const holder = MISSING_OBJECT.exec(message)?.[2] ?? (names || undefined);
   return detail
@@ -123,9 +135,13 @@ const claimTrouble: PodCheck = (subject, pod) => {
 
 const volumeTrouble: PodCheck = (subject, pod) => {
   const mount = setupFailure(subject, pod, MOUNT_FAILURES, 'cannot mount a volume');
-  return mount
-    ? { ...mount, holder: MISSING_OBJECT.exec(mount.detail ?? '')?.[2] }
-    : claimTrouble(subject, pod);
+  if (!mount) return claimTrouble(subject, pod);
+  const detail = mount.detail ?? '';
+  const [claim, ...others] = pod.volumeClaims;
+  // The kubelet names the PersistentVolume, where people know the claim.
+  return claim && others.length === 0 && OF_PERSISTENT_VOLUME.test(detail)
+    ? { ...mount, lead: `cannot mount the volume of ${claim}`, holder: claim }
+    : { ...mount, holder: MISSING_OBJECT.exec(detail)?.[2] };
 };
 
 const DEVICE_REFUSAL =
@@ -171,6 +187,10 @@ const imagePull: PodCheck = (subject, pod) => {
     : undefined;
 };
 
+/** The kubelet gives each file of a volume to the Pod's fsGroup, which takes long where there are millions. */
+const ownershipChange: PodCheck = (subject, pod) =>
+  setupFailure(subject, pod, [OWNERSHIP_CHANGE], 'waiting for the kubelet to apply its fsGroup');
+
 const initContainer: PodCheck = (_, { initializing, scheduledAt, created }) =>
   initializing && {
     lead: `still running the init container ${initializing.container}`,
@@ -178,18 +198,20 @@ const initContainer: PodCheck = (_, { initializing, scheduledAt, created }) =>
     since: initializing.since ?? latest([scheduledAt, created]),
   };
 
+const preparation: PodCheck = (subject, pod) => initContainer(subject, pod) ?? ownershipChange(subject, pod);
+
 export const volumeUnavailable = ruleFor('volume-unavailable', volumeTrouble);
 export const deviceUnavailable = ruleFor('device-unavailable', deviceTrouble);
 export const sandboxFailing = ruleFor('sandbox-failing', sandboxTrouble);
 export const pullingImage = ruleFor('pulling-image', imagePull);
-export const initializing = ruleFor('initializing', initContainer);
+export const initializing = ruleFor('initializing', preparation);
 
 /** What keeps the Pod from starting and will not clear by itself. */
 export const setupFault: PodCheck = (subject, pod) =>
   volumeTrouble(subject, pod) ?? deviceTrouble(subject, pod) ?? sandboxTrouble(subject, pod);
 
 /** What the Pod waits for that takes time. */
-export const setupWait: PodCheck = (subject, pod) => initContainer(subject, pod) ?? imagePull(subject, pod);
+export const setupWait: PodCheck = (subject, pod) => preparation(subject, pod) ?? imagePull(subject, pod);
 
 /** Those on which the scheduler has written nothing, with no claim to explain it. */
 export const unheardPods = (subject: Subject) =>

@@ -33,7 +33,8 @@ test('within the grace period an overdue row is only waiting', () => {
     (row) => row.reason && REASONS[row.reason].duringGrace,
   )) {
     expect(verdict(cluster.row(name, early)), `${name}`).toBe(
-      reason === 'stop-overdue' ? 'waiting/stopping' : 'waiting/starting',
+      { 'stop-overdue': 'waiting/stopping', 'no-node-fits': 'waiting/unschedulable' }[reason] ??
+        'waiting/starting',
     );
   }
 });

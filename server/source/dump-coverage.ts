@@ -54,6 +54,8 @@ export function coverageOf(dump: Dump, objects: readonly Slim[]): { coverage: Co
   const declared = new Set(dump.capturedKinds);
   const omitted = provenOmissions(objects);
   const kinds = new Set([...declared, ...(dump.listedKinds ?? []), ...objects.map(kindIdOf)]);
+  // Most Events are not kept, yet show that Events were asked for.
+  if (dump.objects.some(({ kind }) => kind === 'Event')) kinds.add('Event');
   // With queues there, no Workloads means none, unless something shows that there are some.
   const hasQueues = kinds.has('LocalQueue') || kinds.has('ClusterQueue');
   if (hasQueues && declared.size === 0 && omitted.Workload?.size === 0 && !queuesCountWorkloads(dump))
@@ -78,5 +80,7 @@ export function coverageOf(dump: Dump, objects: readonly Slim[]): { coverage: Co
     const message = `The dump was taken without ${kind}s${where}, so verdicts that need them are not given.`;
     return [{ kind, cause: 'not-captured', message }];
   });
-  return { coverage: { sees, withoutKueue, scaleUpsUnknown: !kinds.has('Node') }, gaps };
+  // Snapshots of Gatehouse 0.1 have neither Nodes nor claims, and left out an autoscaler's Events.
+  const scaleUpsUnknown = declared.size > 0 && !kinds.has('Node') && !kinds.has('PersistentVolumeClaim');
+  return { coverage: { sees, withoutKueue, scaleUpsUnknown }, gaps };
 }
