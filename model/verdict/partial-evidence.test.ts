@@ -16,7 +16,7 @@ import {
   KUEUE,
 } from '@/test/support/manifests';
 import { dumpSource } from '@/server/source/dump-source';
-import { NOW, ago, custom, sourceOf } from '@/test/support/recorded';
+import { NOW, ago, custom, recorded, setCondition, sourceOf } from '@/test/support/recorded';
 
 const said = ({ state, reason, holder, summary }) => `${state}/${reason} [${holder ?? ''}] ${summary}`;
 
@@ -278,3 +278,22 @@ test('a backoff names the check that asked for it', () => {
     /^waiting\/requeue-backoff \[capacity\].*check capacity asked: stockout/,
   );
 });
+
+test.each([
+  [30, undefined, 'waiting-for-quota'],
+  [600, undefined, 'requeue-overdue'],
+  [
+    600,
+    "couldn't assign flavors to pod set main: insufficient unused quota for cpu in flavor cpu, 1 more needed",
+    'waiting-for-quota',
+  ],
+])(
+  '%i seconds after its backoff, a Workload at Requeued=False that says %s is %s',
+  (seconds, message, reason) => {
+    const cluster = recorded();
+    const workload = cluster.workload('backing-off');
+    workload.status.requeueState.requeueAt = ago(seconds);
+    if (message) setCondition(workload, 'QuotaReserved', { message });
+    expect(cluster.row('backing-off').reason).toBe(reason);
+  },
+);

@@ -227,6 +227,21 @@ function retryFinding(workload: Workload): Finding | undefined {
   };
 }
 
+/** Kueue keeps the eviction's message for as long as it has not tried the Workload again. */
+function requeueOverdue(workload: Workload, pending: Condition | undefined): Finding | undefined {
+  const requeued = conditionOf(workload, 'Requeued');
+  if (!requeued || requeued.isTrue || !['PodsReadyTimeout', 'AdmissionCheck'].includes(requeued.reason))
+    return undefined;
+  if (pending?.message !== standing(workload, 'Evicted')?.message) return undefined;
+  return {
+    reason: 'requeue-overdue',
+    holder: KUEUE,
+    summary: `Its backoff is over, but Kueue has not queued it again (Requeued=False, ${requeued.reason}).`,
+    meanwhile: 'Its backoff is over, and Kueue is about to queue it again.',
+    ...dated(workload.requeue?.at, requeued.at ?? workload.created),
+  };
+}
+
 /** Kueue has taken it out of scheduling, whatever the quota. */
 function setAside(subject: Subject, workload: Workload, pending: Condition | undefined): Answer | undefined {
   const requeued = conditionOf(workload, 'Requeued');
@@ -260,10 +275,11 @@ export const withoutQuota: Rule = (subject, now) => {
   const backoff = backoffFinding(workload, workload.requeue, now) ?? retryFinding(workload);
   if (backoff) return backoff;
   const pending = conditionOf(workload, 'QuotaReserved');
+  const problem = queueProblem(subject, workload, pending?.message ?? '');
+  const overdue = problem ? undefined : requeueOverdue(workload, pending);
+  if (overdue) return overdue;
   const { reason, summary, holder } =
-    queueProblem(subject, workload, pending?.message ?? '') ??
-    setAside(subject, workload, pending) ??
-    fromMessage(subject, pending);
+    problem ?? setAside(subject, workload, pending) ?? fromMessage(subject, pending);
   const preempted = preemptionSentence(subject);
   return {
     reason,

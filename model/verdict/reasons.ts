@@ -17,7 +17,7 @@ export interface ReasonInfo {
   /** Best first. */
   actions: readonly ActionName[];
   /** The waiting reason that stands in until the cause has lasted the grace period. */
-  duringGrace?: 'starting' | 'stopping' | 'unschedulable' | 'requeue-backoff';
+  duringGrace?: 'starting' | 'stopping' | 'unschedulable' | 'requeue-backoff' | 'waiting-for-quota';
   /** Kueue should have acted and has not. */
   overdueOnKueue?: true;
 }
@@ -175,6 +175,18 @@ const reasons = {
     meaning: 'It was reactivated after Kueue gave up on it, and Kueue does not queue it again.',
     nextStep: 'Reactivate it here, which repairs its Requeued condition.',
     actions: ['reactivate'],
+  },
+  'requeue-overdue': {
+    state: 'stuck',
+    door: 'activeness',
+    phase: 'queued',
+    inQueue: false,
+    label: 'Requeue overdue',
+    meaning: 'Its backoff after an eviction is over, but Kueue has not queued it again.',
+    nextStep: CHECK_KUEUE,
+    actions: [],
+    duringGrace: 'waiting-for-quota',
+    overdueOnKueue: true,
   },
   'requeue-backoff': {
     state: 'waiting',
