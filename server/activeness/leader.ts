@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { firstLine } from '@/model/errors';
@@ -131,6 +132,8 @@ export class Leader {
     if (!isNew) return;
     this.log.info('holding the Lease: enforcing the active label');
     const { signal } = ending;
+    // Every write under way listens to it.
+    setMaxListeners(0, signal);
     onTerm({
       signal,
       annotations: lease.metadata.annotations ?? {},
