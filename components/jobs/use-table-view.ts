@@ -1,21 +1,19 @@
 import { parseAsString, useQueryStates } from 'nuqs';
 import { useMemo } from 'react';
 import { type Grouping, GROUPINGS } from '@/model/api/overview';
-import { FACETS, type Filter, filterParams, oneOf, parseJobsQuery, type Sort } from '@/model/api/query';
+import {
+  FILTER_PARAMS,
+  type Filter,
+  filterParams,
+  oneOf,
+  parseJobsQuery,
+  type Sort,
+} from '@/model/api/query';
 import { firstLine } from '@/model/errors';
 import { useLive } from '../live/hooks';
 import { ageBound, type AgeFilter, parseAge, wholeMinute } from './age-filter';
 
-const FILTER_KEYS = [
-  ...FACETS,
-  'q',
-  'holder',
-  'idle',
-  'wasted',
-  'createdBefore',
-  'createdAfter',
-  'age',
-] as const;
+const FILTER_KEYS = [...FILTER_PARAMS, 'age'] as const;
 const KEYS = [...FILTER_KEYS, 'sort', 'by', 'columns'] as const;
 
 type Key = (typeof KEYS)[number];

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { UserError } from '../errors';
-import { FACETS, filterParams, parseFilter, parseJobsQuery } from './query';
+import { FACETS, filterParams, JOBS_PARAMS, parseFilter, parseJobsQuery, refuseUnknownParams } from './query';
 
 const parse = (text) => parseJobsQuery(new URLSearchParams(text));
 
@@ -19,6 +19,14 @@ test.each([
   'createdAfter=2027-01-02',
 ])('%s is refused by name', (text) => {
   expect(() => parse(text)).toThrow(text.split('=')[0]);
+});
+
+test('every parameter that is read is one that the API accepts', () => {
+  const read = new URLSearchParams();
+  const note = (name) => read.set(name, '');
+  parseJobsQuery({ get: note, getAll: (name) => note(name) ?? [] });
+  expect(read.has('wasted')).toBe(true);
+  expect(() => refuseUnknownParams(read, JOBS_PARAMS)).not.toThrow();
 });
 
 test('any query is refused clearly, or survives a trip through a URL', () => {

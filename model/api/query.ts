@@ -116,8 +116,10 @@ export const joinList = (values: readonly string[]) =>
     .map((value) => value.replace(/[\\,]/g, '\\$&'))
     .join(',');
 
-const SINGLE_FILTERS = ['q', 'holder', 'idle', 'createdBefore', 'createdAfter'];
-export const FILTER_PARAMS = [...FACETS, ...SINGLE_FILTERS];
+const FLAG_FILTERS = ['idle', 'wasted'] as const;
+const TIME_FILTERS = ['createdBefore', 'createdAfter'] as const;
+const SINGLE_FILTERS = ['q', 'holder', ...FLAG_FILTERS, ...TIME_FILTERS] as const;
+export const FILTER_PARAMS = [...FACETS, ...SINGLE_FILTERS] as const;
 export const JOBS_PARAMS = [...FILTER_PARAMS, 'sort', 'offset', 'limit'];
 
 /** A misspelt filter that was ignored would select every job. */
@@ -152,11 +154,11 @@ export function parseFilter(params: URLSearchParams): Filter {
   if (q) filter.q = q;
   const holder = params.get('holder');
   if (holder) filter.holder = holder;
-  for (const flag of ['idle', 'wasted'] as const) {
+  for (const flag of FLAG_FILTERS) {
     const text = params.get(flag);
     if (text) filter[flag] = oneOf(flag, text, ['true', 'false']) === 'true';
   }
-  for (const bound of ['createdBefore', 'createdAfter'] as const) {
+  for (const bound of TIME_FILTERS) {
     const text = params.get(bound);
     if (text) filter[bound] = new Date(parseTime(bound, text)).toISOString();
   }
