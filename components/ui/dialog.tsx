@@ -37,6 +37,12 @@ export function Dialog({ title, onClose, wide, bare, isUnderWay, initialFocus, c
     addEventListener('popstate', onClose);
     return () => removeEventListener('popstate', onClose);
   }, [onClose]);
+  function returnFocus() {
+    if (!around || (opener?.isConnected && !isUnderWay)) return true;
+    // Given the section, the library would focus its first button.
+    queueMicrotask(() => around.focus());
+    return false;
+  }
   return (
     <Base.Root open onOpenChange={onClose} disablePointerDismissal={isUnderWay}>
       <Base.Portal>
@@ -44,7 +50,7 @@ export function Dialog({ title, onClose, wide, bare, isUnderWay, initialFocus, c
         <Base.Popup
           initialFocus={initialFocus}
           onClickCapture={ignoreRepeatedClick}
-          finalFocus={() => (opener?.isConnected && !isUnderWay) || around || true}
+          finalFocus={returnFocus}
           className={clsx(
             'floating fixed inset-x-3 top-[10dvh] z-40 mx-auto flex max-h-[80dvh] flex-col overflow-hidden',
             wide ? 'max-w-2xl' : 'max-w-xl',
