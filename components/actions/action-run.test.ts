@@ -50,6 +50,17 @@ test('sends exactly the previewed UIDs, Pods and promises, and looks at all effe
   expect([sent, looks].map((requests) => requests.map(({ length }) => length))).toEqual([[120], [120]]);
 });
 
+test.each([
+  [1, 'unseen'],
+  [1000, 'done'],
+])('of %i jobs, one whose effect takes two minutes is %s', async (count, standing) => {
+  const { run, looks, standings } = runOf(count, [answerAll], ({ uid }) => ({
+    stage: uid === 'uid-0' && looks.length <= 12 ? 'written' : 'shown',
+  }));
+  await run.start();
+  expect(standings()[0]).toBe(standing);
+});
+
 test('after a cancel each target is told apart by what the cluster shows, and retry sends only the rest', async () => {
   const hangs = (targets, signal, onProgress) => {
     onProgress([answer(targets[0], 0), { index: 1 }, { index: 2 }, { index: 3 }]);

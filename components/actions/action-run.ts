@@ -7,7 +7,8 @@ import type { ActionOutcome, ActionProgress, ActionResult, Effect, Target } from
 import { firstLine } from '@/model/errors';
 import { count } from '@/model/wording';
 
-export const EFFECT_TIMEOUT_MS = 45_000;
+/** Kueue works a batch off one job after another, so the last effect of a large one comes late. */
+export const effectTimeoutSeconds = (targets: number) => 45 + Math.floor(targets / 5);
 /** How long a write that was under way when the request ended may take to show. */
 const SETTLE_MS = 3000;
 
@@ -130,6 +131,7 @@ export class ActionRun {
   async #watch(problem: string | undefined, isCurrent: () => boolean) {
     const { nextChange, now } = this.#ports;
     const began = now();
+    const timeoutMs = effectTimeoutSeconds(this.state.entries.length) * 1000;
     const open = () =>
       this.state.entries.filter(({ standing }) => standing === 'applied' || standing === 'unanswered');
     for (let waited = 0; open().length > 0; waited = now() - began) {
@@ -142,7 +144,7 @@ export class ActionRun {
         if (!effectOf.has(entry.target)) return undefined;
         const effect = effectOf.get(entry.target);
         if (effect?.stage === 'shown') return { standing: 'done' };
-        if (entry.standing === 'applied') return waited >= EFFECT_TIMEOUT_MS && { standing: 'unseen' };
+        if (entry.standing === 'applied') return waited >= timeoutMs && { standing: 'unseen' };
         if (effect?.stage === 'written') return { standing: 'applied' };
         return waited >= SETTLE_MS && notApplied(entry, effect, problem);
       });

@@ -1,7 +1,7 @@
 import { toast } from 'sonner';
 import type { ActionSpec } from '@/model/api/actions';
 import { JobLink } from '../ui/job-link';
-import { EFFECT_TIMEOUT_MS, needsPreview, type RunState, type Standing } from './action-run';
+import { effectTimeoutSeconds, needsPreview, type RunState, type Standing } from './action-run';
 import { commandOf, subjectOf } from './flow-request';
 
 const UNTIL_CLOSED = { duration: Infinity, closeButton: true };
@@ -39,7 +39,7 @@ export function announce(id: string, spec: ActionSpec, { phase, entries }: RunSt
         ...UNTIL_CLOSED,
       });
   } else if (unseen.length > 0) {
-    const description = `The API server took the change, but its effect has not shown in ${EFFECT_TIMEOUT_MS / 1000} seconds.${rest}`;
+    const description = `The API server took the change, but its effect has not shown in ${effectTimeoutSeconds(entries.length)} seconds.${rest}`;
     toast.warning(`Not confirmed: ${commandFor(unseen)}`, { id, description, ...UNTIL_CLOSED });
   } else {
     toast[rest ? 'warning' : 'success'](`Done: ${commandFor(applied)}`, {
