@@ -1,7 +1,6 @@
-import { UserError } from '../errors';
 import type { Resources } from '../quantity';
 import type { Row, RowRef } from '../row';
-import { DEFAULT_LIMIT, MAX_LIMIT, oneOf, wholeNumber } from './query';
+import { oneOf, parseSearch, parseWindow } from './query';
 
 /** Which nodes to list. Pools always come whole. */
 export interface NodesQuery {
@@ -16,19 +15,13 @@ export interface NodesQuery {
 
 export const NODES_PARAMS = ['pool', 'q', 'trouble', 'offset', 'limit'];
 
-const MAX_SEARCH_LENGTH = 500;
-
 /** Throws `UserError`. */
 export function parseNodesQuery(params: URLSearchParams): NodesQuery {
-  const q = params.get('q')?.trim();
-  if (q && q.length > MAX_SEARCH_LENGTH)
-    throw new UserError(`q must be at most ${MAX_SEARCH_LENGTH} characters.`);
   return {
     pool: params.get('pool') || undefined,
-    q: q || undefined,
+    q: parseSearch(params),
     trouble: oneOf('trouble', params.get('trouble') || 'false', ['true', 'false']) === 'true' || undefined,
-    offset: wholeNumber('offset', params.get('offset') || '0', 1e9),
-    limit: wholeNumber('limit', params.get('limit') || String(DEFAULT_LIMIT), MAX_LIMIT),
+    ...parseWindow(params),
   };
 }
 

@@ -62,8 +62,8 @@ export interface JobsQuery {
   limit: number;
 }
 
-export const DEFAULT_LIMIT = 100;
-export const MAX_LIMIT = 500;
+const DEFAULT_LIMIT = 100;
+const MAX_LIMIT = 500;
 const MAX_SEARCH_LENGTH = 500;
 
 const VOCABULARY: Partial<Record<Facet, readonly string[]>> = {
@@ -86,6 +86,18 @@ export function wholeNumber(name: string, text: string, max: number): number {
     throw new UserError(`${name} must be a whole number from 0 to ${max}.`);
   return Number(text);
 }
+
+export function parseSearch(params: URLSearchParams): string | undefined {
+  const q = params.get('q')?.trim();
+  if (q && q.length > MAX_SEARCH_LENGTH)
+    throw new UserError(`q must be at most ${MAX_SEARCH_LENGTH} characters.`);
+  return q || undefined;
+}
+
+export const parseWindow = (params: URLSearchParams) => ({
+  offset: wholeNumber('offset', params.get('offset') || '0', 1e9),
+  limit: wholeNumber('limit', params.get('limit') || String(DEFAULT_LIMIT), MAX_LIMIT),
+});
 
 /** With no zone, the same text would mean another time on each machine. */
 export function parseTime(name: string, text: string): number {
@@ -148,9 +160,7 @@ export function parseFilter(params: URLSearchParams): Filter {
     if (allowed) for (const value of values) oneOf(facet, value, allowed);
     if (values.length > 0) filter[facet] = values;
   }
-  const q = params.get('q')?.trim();
-  if (q && q.length > MAX_SEARCH_LENGTH)
-    throw new UserError(`q must be at most ${MAX_SEARCH_LENGTH} characters.`);
+  const q = parseSearch(params);
   if (q) filter.q = q;
   const holder = params.get('holder');
   if (holder) filter.holder = holder;
@@ -171,8 +181,7 @@ export function parseJobsQuery(params: URLSearchParams): JobsQuery {
   return {
     filter: parseFilter(params),
     sort: oneOf('sort', params.get('sort') || 'state', SORTS),
-    offset: wholeNumber('offset', params.get('offset') || '0', 1e9),
-    limit: wholeNumber('limit', params.get('limit') || String(DEFAULT_LIMIT), MAX_LIMIT),
+    ...parseWindow(params),
   };
 }
 
